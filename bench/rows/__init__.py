@@ -1,0 +1,1 @@
+"""The rows of `bench.speed`. Each prepares what it needs, so any of them can run alone."""

@@ -1,0 +1,149 @@
+"""The commands that a developer runs."""
+
+import json
+from collections.abc import Iterator
+from functools import cache, cached_property, partial
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from bench.measure import git
+from bench.rows.clone import MOCK, VALIDATION, Clone, Row, remove
+
+CHANGE = ("--since", "HEAD^", *MOCK)
+FINDING, PATCH = "fnd_0000000000", "pat_0000000000"
+_GH = "#!/bin/sh\ncat > /dev/null\necho https://github.example/acme/widgets/pull/1\n"
+# The peer wants every key.
+_CONFIG = {
+    "schemaVersion": 1,
+    "stateDir": ".clawpatch",
+    "include": ["**/*"],
+    "exclude": [".clawpatch/**"],
+    "provider": {"name": "mock", "model": None},
+    "commands": VALIDATION,
+    "review": {"maxContextFiles": 24, "maxOwnedFiles": 12, "maxFindingsPerFeature": 10, "minConfidenceToFix": "medium"},
+    "git": {"requireCleanWorktreeForFix": True, "commit": False, "openPr": False},
+}
+_RECORD = {
+    "schemaVersion": 1,
+    "title": "Marker bug found",
+    "category": "bug",
+    "severity": "medium",
+    "confidence": "high",
+    "reasoning": "The line is marked.",
+    "reproduction": None,
+    "recommendation": "Remove the marker.",
+    "signature": "sig_marker",
+    "linkedPatchAttemptIds": [],
+    "createdByRunId": "run",
+    **dict.fromkeys(["createdAt", "updatedAt"], "2026-01-01T00:00:00.000Z"),
+}
+
+
+class Local(Clone):
+    _is_reviewed = False
+
+    def rows(self) -> Iterator[Row]:
+        yield Row("--version", ["--version"])
+        yield Row("--help", ["--help"])
+        yield Row("completion", ["completion", "bash"], peer_has_it=False)
+        yield Row("init", ["init"], self._forget)
+        yield Row("ci, cold", ["ci", *CHANGE], self._forget)
+        yield Row("map, repeated", ["map"], self._reviewed)
+        yield Row("review, unchanged", ["review", *CHANGE], self._reviewed)
+        yield Row("review, after one edit", ["review", *CHANGE], self._edited)
+        yield Row("review, with the work tree", ["review", *CHANGE, "--include-dirty"], self._edited)
+        yield Row("ci, after one edit", ["ci", *CHANGE], self._edited)
+        yield Row("review of the next feature", ["review", "--limit", 1, *MOCK], self._reviewed)
+        yield Row("doctor", ["doctor", *MOCK], self._reviewed)
+        yield Row("clean-locks", ["clean-locks"], self._reviewed)
+        yield Row("revalidate", ["revalidate", "--finding", FINDING, *MOCK], self._found)
+        yield Row("triage", ["triage", "--finding", FINDING, "--status", "open"], self._found)
+        yield Row("fix --dry-run", ["fix", "--finding", FINDING, "--dry-run", *MOCK], self._found)
+        yield Row("fix", self._fix, self._found)
+        yield Row("open-pr", ["open-pr", "--patch", PATCH, "--base", "main"], self._patched)
+        for count in (5, 5000):
+            fill = cache(partial(self._fill, count))
+            for command in (["status"], ["next"], ["show", "--finding", FINDING], ["report"]):
+                yield Row(f"{command[0]}, {count:,} findings", command, fill)
+        yield Row("merge of 2 shards", ["merge", self.scratch / "shards"], self._sharded, peer_has_it=False)
+
+    @property
+    def _state(self) -> Path:
+        return self.root / ".clawpatch"
+
+    def _records(self, folder: str) -> Iterator[dict[str, Any]]:
+        return (json.loads(path.read_text()) for path in sorted((self._state / folder).glob("*.json")))
+
+    def _forget(self) -> None:
+        remove(self._state, self.cache)
+        self._is_reviewed = False
+
+    def _reviewed(self) -> None:
+        """On `main`, without what a fix has left."""
+        git(self.root, "checkout", "-qf", "main")
+        if not self._is_reviewed:
+            self.run("ci", *CHANGE)
+            self._is_reviewed = True
+
+    def _edited(self) -> None:
+        self._reviewed()
+        self.edit()
+
+    @cached_property
+    def _finding(self) -> dict[str, Any]:
+        """The tool's own record where it has made one: the peer is not always shown the marked line."""
+        features = list(self._records("features"))
+        owners = (each for each in features if any(file["path"] == self.file.path for file in each["ownedFiles"]))
+        feature = next(owners, features[0])
+        feature["tests"] = [test | {"command": None} for test in feature["tests"]]  # the peer's fix would run them
+        self._save("features", feature["featureId"], feature)
+        return next(self._records("findings"), _RECORD) | {"featureId": feature["featureId"], "status": "open"}
+
+    def _plant(self, places: list[tuple[str, int, str]]) -> None:
+        """Replaces the findings by one for each path, line and quote."""
+        template = self._finding
+        remove(self._state / "findings", self._state / "patches")
+        for number, (path, line, quote) in enumerate(places):
+            evidence = [{"path": path, "startLine": line, "endLine": line, "symbol": None, "quote": quote}]
+            name = f"fnd_{number:010}"
+            self._save("findings", name, template | {"findingId": name, "evidence": evidence})
+
+    def _found(self) -> None:
+        self._reviewed()
+        self._plant([(self.file.path, self.line, self.read(self.file.path).split("\n")[self.line - 1])])
+
+    def _fill(self, count: int) -> None:
+        self._reviewed()
+        paths = islice(cycle(self.sources[len(self.sources) // 4 :][:1000]), count)
+        self._plant([(path, 1, max(self.read(path).split("\n")[:9], key=len)[:200]) for path in paths])
+
+    @cached_property
+    def _fix(self) -> list[object]:
+        (config := self.scratch / "config.json").write_text(json.dumps(_CONFIG))
+        return ["fix", "--finding", FINDING, *MOCK, "--config", config]
+
+    def _patched(self) -> None:
+        """The peer's mock edits nothing, so the edit that ours makes is put into its tree and its record."""
+        self._found()
+        for folder in (self.remote, self.root):
+            git(folder, "update-ref", "-d", f"refs/heads/clawpatch/{PATCH}")
+        self.run(*self._fix)
+        (self.root / self.file.path).write_text(self.read(self.file.path).replace("TODO_BUG", "DONE"), "utf-8")
+        (patch,) = self._records("patches")
+        remove(self._state / "patches")
+        self._save("patches", PATCH, patch | {"patchAttemptId": PATCH, "filesChanged": [self.file.path]})
+        (gh := self.scratch / "gh").write_text(_GH)
+        gh.chmod(0o755)
+        self.variables["CLAWPATCH_GH"] = str(gh)
+
+    def _sharded(self) -> None:
+        self._reviewed()
+        remove(self._state / "findings")
+        for number in (1, 2):
+            if not (folder := self.scratch / "shards" / str(number)).exists():
+                self.run("ci", "--all", "--shard", f"{number}/2", *MOCK, "--state-dir", folder)
+
+    def _save(self, folder: str, name: str, record: dict[str, Any]) -> None:
+        (self._state / folder).mkdir(exist_ok=True)
+        (self._state / folder / f"{name}.json").write_text(json.dumps(record, indent=2))
