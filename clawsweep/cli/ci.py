@@ -45,7 +45,7 @@ def command(flags: ReviewFlags, output: Path | None, form: Format | None, commen
     workspace, event = session.workspace, read_event()
     github = _client(session, event) if comment else None
     request = _request(workspace, flags, event)
-    initialised = workspace.store.get(Project, "project") is None
+    initialised = not workspace.store.has(Project, "project")
     if request.change and not request.features:  # a review of a change needs no map
         with alongside(lambda: _prepare(workspace)) as prepared:
             outcome = run_review(session, request)
@@ -80,12 +80,15 @@ def command(flags: ReviewFlags, output: Path | None, form: Format | None, commen
 
 def _prepare(workspace: Workspace) -> int:
     """Returns the number of features. Imported here, so that the review does not wait for it."""
+    from clawsweep.mapping.current import stored_count
     from clawsweep.mapping.project import ensure_project, initialise
     from clawsweep.mapping.sync import map_repository
+    from clawsweep.mapping.tree import Tree
 
+    tree = Tree(workspace)
     # A hook must not leave a config file in the work tree.
-    (ensure_project if in_hook() else initialise)(workspace)
-    return len(map_repository(workspace).features)
+    (ensure_project if in_hook() else initialise)(workspace, tree)
+    return stored_count(workspace.store, tree) or len(map_repository(workspace, tree=tree).features)
 
 
 def _request(workspace: Workspace, flags: ReviewFlags, event: Event) -> ReviewRequest:

@@ -6,6 +6,7 @@ from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.mapping.project import config_path, initialise
+from clawsweep.mapping.tree import Tree
 
 
 @click.command("init", cls=Command)
@@ -21,7 +22,7 @@ def command(force: bool) -> None:
     existed = all(path.exists() for path in paths)
     if existed and not force:
         raise ClawsweepError("the project is already initialised", Exit.USAGE, "Pass --force to detect it again.")
-    project, _ = initialise(workspace, force)
+    project = initialise(workspace, Tree(workspace), force)
     result = {"created": not existed, "project": project.as_json(), "paths": list(map(str, paths))}
     result["next"] = "clawsweep map"
     detected = project.detected

@@ -9,6 +9,8 @@ _KEYWORD = re.compile(
     r"\b(defp?|defmacro|defmodule|fn|fun|func|function|class|struct|enum|interface|trait|type|typedef|union|record"
     r"|object|protocol|module|const|let|var|val|static|member|define|macro_rules)[!*]?$"
 )
+_WORD_CHARACTER = re.compile(r"\w")
+_BEFORE_A_USE = ("->", "(", "=", ",", "[", "<", "$", "'", '"', "\\", "/")
 _AS_A_TYPE = re.compile(r"\**\s*\**\w+\s*[;,)(=\[]")  # as in `static DWORD flags;`
 _QUALIFIED = re.compile(r"def(module|protocol) [\w.]+\.|((module\.)?exports|\w+\.prototype)\.")
 _MODIFIERS = re.compile(r"(?!(?:return|await|new|if|else|throw|raise|yield|case)\b)[\w\s*<>\[\],?}~@#]*(?<![,<\[])")
@@ -47,6 +49,8 @@ def _stands_first(name: str, line: str) -> bool:
 def declaration_odds(name: str, line: str) -> int:
     """2 after a declaring keyword, 1 for a line that could be a declaration, 0 for what is surely not."""
     before, after = _around(name, line)
+    if before.endswith(_BEFORE_A_USE):
+        return 0
     if before.startswith(("//", "/*", "* ", "# ", "import ", "from ", "use ")) or before in ("*", "#"):
         return 0
     if keyword := _KEYWORD.search(before[-20:]):
@@ -86,9 +90,7 @@ def _around(name: str, line: str) -> tuple[str, str]:
     start = line.find(name)
     while start >= 0:
         end = start + len(name)
-        if not any(
-            f"_{neighbour}".isidentifier() for neighbour in line[max(start - 1, 0) : start] + line[end : end + 1]
-        ):
+        if not (_WORD_CHARACTER.match(line, end) or (start and _WORD_CHARACTER.match(line, start - 1))):
             return line[:start].strip(), line[end:].strip()
         start = line.find(name, end)
     return "//", ""

@@ -104,7 +104,7 @@ class Division:
             return False
         if (entry.path, entry.symbol) in self._taken_symbols:
             return any(other[:2] == entry[:2] for other in taker.entries)
-        file = self.tree.index.file(entry.path)
+        file = self.tree.file(entry.path)
         symbols = [one for one in file.outline.symbols if one.name == entry.symbol and not one.local] if file else []
         if not file or len({symbol.qualified for symbol in symbols}) != 1:
             return False

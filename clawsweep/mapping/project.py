@@ -18,22 +18,22 @@ from clawsweep.text import decode
 from clawsweep.workspace import Workspace
 
 
-def ensure_project(workspace: Workspace, tree: Tree | None = None) -> tuple[Project, bool]:
-    """The project record, and whether it was made just now."""
+def ensure_project(workspace: Workspace, tree: Tree | None = None) -> Project:
     if project := workspace.store.get(Project, "project"):
-        return project, False
+        return project
     with workspace.store.locked():
         workspace.store.save(project := _detect_project(workspace, tree or Tree(workspace)))
-    return project, True
+    return project
 
 
-def initialise(workspace: Workspace, force: bool = False) -> tuple[Project, bool]:
+def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project:
     """Also writes a config file if there is none. `force` detects everything again, and keeps what was set by hand."""
     with workspace.store.locked():
-        project, created = ensure_project(workspace)
+        is_stored = workspace.store.get(Project, "project") is not None
+        project = ensure_project(workspace, tree)
         earlier = project.detected.commands
-        if not created and (force or not workspace.config_path):
-            fresh = _detect_project(workspace, Tree(workspace))
+        if is_stored and (force or not workspace.config_path):
+            fresh = _detect_project(workspace, tree)
             project.name, project.root_path = fresh.name, fresh.root_path
             project.git, project.detected = fresh.git, fresh.detected
             workspace.store.save(project)
@@ -42,7 +42,7 @@ def initialise(workspace: Workspace, force: bool = False) -> tuple[Project, bool
             workspace.store.write(config_path(workspace), json.dumps(config.as_json(), indent=2) + "\n")
         elif force:
             _refresh_commands(workspace.config_path, earlier, project.detected.commands)
-    return project, created
+    return project
 
 
 def config_path(workspace: Workspace) -> Path:

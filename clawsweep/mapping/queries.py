@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from clawsweep.secrets import mask
 
 Row = tuple[int, int, dict[str, list[str]]]
 _LONGEST_ARGUMENT = 600  # anything longer is a handler's body
 _KEYWORD = re.compile(r"""[:"']?(\w+)["']?\s*(?:=>|=(?!=)|:(?!:))\s*(.*)""", re.DOTALL)
-_STRING = re.compile(r"""[@rbufRF$]{0,2}(["'`])((?:(?!\1)[^\\]|\\.)*)\1""")
+_STRING = re.compile(r"""[@rbufRF$]{0,2}(["'`])((?:(?!\1)[^\\]|\\.)*+)\1""")
 
 
-class Query(NamedTuple):
+_declared: list["Query"] = []
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
     """The capture `@arguments` yields the children of its node. A capture named `@_x` only widens the match's span."""
 
     file: Path
     needles: tuple[bytes, ...] = ()  # patterns, quickest with a literal start; a file without any is not parsed
     grammar: str = ""  # for a file that is in no declared language
     prepare: Callable[[str], str] = str  # takes out what the grammar cannot read, or the query does not need
+
+    def __post_init__(self) -> None:
+        _declared.append(self)
 
 
 class Match:
@@ -40,10 +49,21 @@ class Match:
 
     def argument(self, position: int | None, *names: str) -> str:
         """The source text of the argument with one of the keywords, else of the one at that position."""
-        keywords = [_KEYWORD.fullmatch(argument) for argument in self.arguments]
-        named = [keyword[2] for keyword in keywords if keyword and keyword[1] in names]
-        plain = [argument for argument, keyword in zip(self.arguments, keywords, strict=True) if not keyword]
-        return (named or ([] if position is None else plain[position:]) or [""])[0]
+        keywords, plain = self._sorted_arguments
+        named = [keywords[name] for name in names if name in keywords]
+        return (named or ([] if position is None else plain[position : position + 1]) or [""])[0]
+
+    @cached_property
+    def _sorted_arguments(self) -> tuple[dict[str, str], list[str]]:
+        """Those with a keyword, and the others."""
+        keywords: dict[str, str] = {}
+        plain = []
+        for argument in self.arguments:
+            if keyword := _KEYWORD.fullmatch(argument):
+                keywords.setdefault(keyword[1], keyword[2])
+            else:
+                plain.append(argument)
+        return keywords, plain
 
 
 def literal(text: str) -> str | None:
@@ -63,6 +83,14 @@ def nested(matches: Sequence[Match]) -> Iterator[tuple[Match, list[Match]]]:
         around = [outer for outer in around if outer.end >= match.end]
         yield match, around
         around = [*around, match]
+
+
+def chains(matches: Sequence[Match]) -> Iterator[tuple[list[Match], list[Match]]]:
+    """The calls of each `a.b().c()`, which have a `@method` and start at one place, with the matches around them."""
+    calls = (pair for pair in nested(matches) if "method" in pair[0])
+    for start, group in groupby(calls, lambda pair: pair[0].start):
+        chain, around = zip(*group, strict=True)
+        yield list(reversed(chain)), [outer for outer in around[0] if outer.start < start]
 
 
 def may_match(query: Query, data: bytes) -> bool:
@@ -101,3 +129,15 @@ def _needles(query: Query) -> list[re.Pattern[bytes]]:
 @cache
 def version(query: Query) -> str:
     return f"{query.file.parent.name}/{query.file.name} {query.file.stat().st_mtime_ns}"
+
+
+def with_version(wanted: str) -> Query | None:
+    """None for a query that has changed since."""
+    import_module(f"clawsweep.mappers.{wanted.partition('/')[0]}.features")
+    return next((query for query in _declared if version(query) == wanted), None)
+
+
+def shape(rows: list[Row]) -> list[Row]:
+    """With places reduced to their order, which an edit between the matches leaves alone."""
+    order = {offset: rank for rank, offset in enumerate(sorted({offset for row in rows for offset in row[:2]}))}
+    return [(order[start], order[end], texts) for start, end, texts in rows]

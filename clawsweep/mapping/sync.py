@@ -1,8 +1,10 @@
 """Maps the repository and merges the result into the stored features."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
+from clawsweep.mapping.current import remember_map, stored_features
 from clawsweep.mapping.division import Division
 from clawsweep.mapping.drafts import Draft, draft_features
 from clawsweep.mapping.ecosystem import Entry, Seed
@@ -30,15 +32,19 @@ def map_repository(
 ) -> MapResult:
     """`chosen` replaces the features that an agent proposed earlier, which are otherwise kept."""
     store, tree = workspace.store, tree or Tree(workspace)
-    if dry_run:
-        return _merge(store, tree, chosen)[0]
-    with store.locked():
+    with nullcontext() if dry_run else store.locked():
         result, altered = _merge(store, tree, chosen)
-        if altered:
-            altered |= _relink_findings(store, result.features)
-        for feature in altered.values():
-            store.save(feature)
+        if altered and not dry_run:
+            for feature in (altered | _relink_findings(store, result.features)).values():
+                store.save(feature)
+        remember_map(store, tree, None if dry_run and altered else result.features)
     return result
+
+
+def current_features(workspace: Workspace, *, dry_run: bool = False, tree: Tree | None = None) -> list[Feature]:
+    """The stored map while it fits, in which sizes may be out of date; else a new one."""
+    tree = tree or Tree(workspace)
+    return stored_features(workspace.store, tree) or map_repository(workspace, dry_run=dry_run, tree=tree).features
 
 
 def agent_seeds(features: Sequence[Feature]) -> list[Seed]:
@@ -64,7 +70,6 @@ def _merge(store: Store, tree: Tree, chosen: Sequence[Seed] | None) -> tuple[Map
     """Also returns the records that need saving."""
     stored = {feature.id: feature for feature in store.all(Feature)}
     drafts = draft_features(Division(tree, agent_seeds(list(stored.values())) if chosen is None else chosen))
-    tree.keep()
     features = [_updated(stored.get(feature_id), draft) for feature_id, draft in drafts.items()]
     altered = {feature.id: feature for feature in features if feature is not stored.get(feature.id)}
     new = len(drafts.keys() - stored.keys())

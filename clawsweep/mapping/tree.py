@@ -1,29 +1,30 @@
 """The repository as mappers see it: the files that may be read, and what was learnt from each."""
 
-import os
+import hashlib
 import re
-import stat
-import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 from clawsweep.mapping import queries
-from clawsweep.mapping.index import Index
+from clawsweep.mapping.index import Index, SourceFile
 from clawsweep.mapping.languages import is_source, language_of, suffix_of
+from clawsweep.mapping.lessons import Lessons
 from clawsweep.mapping.queries import Match, Query
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
-from clawsweep.state.cache import Cache
-from clawsweep.text import decode
+from clawsweep.text import decode, digest
 from clawsweep.workspace import Workspace
 
 T = TypeVar("T")
 _HEAD_BYTES = 4096
-_SETTLED_NS = 2_000_000_000  # a file newer than this could change again within the same timestamp
+_MOST_EDITS = 500  # checking more costs what a new map does
+_FACTS = "facts"
+_WHOLE = "whole"  # the topic of a file in which any edit may change the map
 _IMPORT_LINE = re.compile(
-    rb"""\n[ \t]*(?:(?:import|from|use|using|open|require|alias|Imports|# *include)\b|\} from """
-    rb"""|(?:const|let|var) [^\n(]*= require\(|(?:\w+ )?"(?=[\w./-]+"\r?\n))([^\n=;)]*)"""
+    rb"""\n[ \t]*+(?:(?:import|from|use|using|open|require|alias|Imports|# *include)\b|\} from """
+    rb"""|(?:const|let|var) [^\n(]*= require\(|(?:\w++ )?"(?=[\w./-]++"\r?\n))([^\n=;)]*)"""
 )
 _NOT_A_NAME = re.compile(rb"://\S*|\b(?=\w*\d)\w{20,}")  # it could be a credential, which must not be cached
 
@@ -39,16 +40,13 @@ class Tree:
         self.name = workspace.root.name
         snapshot = workspace.files()
         self.index = Index(workspace, snapshot)
+        self.lessons = Lessons(workspace)
+        self._workspace = workspace
         self._root = str(workspace.root)
         self._untracked = snapshot.untracked if isinstance(snapshot, WorkTree) else frozenset()
         self._listed = snapshot.paths
-        self._real_folders = {"": True}
-        self._stamps: dict[str, list[int]] = {}
-        self._learnt: dict[str, dict[str, Any]] = {}
         self._facts: dict[str, Facts | None] = {}
         self._results: dict[str, Any] = {}
-        self._started = time.time_ns()
-        self._has_news = False
 
     @cached_property
     def paths(self) -> dict[str, None]:
@@ -82,7 +80,12 @@ class Tree:
 
     def text(self, path: str) -> str:
         """Empty for a file that is missing or may not be read."""
-        return decode(self._read(path, MAX_FILE_BYTES))
+        self._depend_on(path)
+        return decode(self._read(path, MAX_FILE_BYTES)) if path in self.paths else ""
+
+    def file(self, path: str) -> SourceFile | None:
+        self._depend_on(path)
+        return self.index.file(path)
 
     def once(self, key: str, work: Callable[[], T]) -> T:
         """For what many packages ask about, such as a shared manifest."""
@@ -93,8 +96,10 @@ class Tree:
     def facts(self, path: str) -> Facts | None:
         """None for a file that no feature may own."""
         if path not in self._facts:
-            shown = path in self.paths and (path not in self._untracked or is_source(path, self._read(path, 2)))
-            row = self._remembered(path, "facts", lambda: self._survey(path)) if shown else None
+            shown = path in self.paths
+            if shown and path in self._untracked and not is_source(path):
+                shown = not suffix_of(path) and is_source(path, self.text(path)[:2].encode())
+            row = self.lessons.recall(path, _FACTS, lambda: self._survey(path)) if shown else None
             self._facts[path] = Facts(*row) if row else None
         return self._facts[path]
 
@@ -105,57 +110,50 @@ class Tree:
         """In order of position, an outer match before those inside it."""
         if path not in self.paths:
             return []
-        return [Match(*row) for row in self._remembered(path, queries.version(query), lambda: self._run(path, query))]
-
-    def keep(self) -> None:
-        """Save what was learnt, so that the next run reads only the files that changed."""
-        if self._has_news:
-            settled = self._started - _SETTLED_NS
-            entries = {path: entry for path, entry in self._learnt.items() if max(entry["stamp"][1:]) < settled}
-            Cache("maps").put(self._root, entries)
+        rows = self.lessons.recall(path, queries.version(query), lambda: self._run(path, query))
+        return [Match(*row) for row in rows]
 
     @cached_property
-    def _known(self) -> dict[str, dict[str, Any]]:
-        return Cache("maps").get(self._root) or {}
+    def listing(self) -> str:
+        """A digest of all that decides `paths`."""
+        config, ours = self._workspace.config, f"{self._workspace.state_folder}/"
+        names = [[path for path in paths if not path.startswith(ours)] for paths in (self._listed, self._untracked)]
+        settings = repr([config.include, config.exclude, self.index.policy.mark_files])
+        return digest(settings, "\0".join(names[0]), "", *sorted(names[1]))
 
-    def _remembered(self, path: str, topic: str, learn: Callable[[], Any]) -> Any:
-        if path not in self._learnt:
-            stamp, known = self._stamp(path), self._known.get(path)
-            self._learnt[path] = known if known and known["stamp"] == stamp else {"stamp": stamp}
-        entry = self._learnt[path]
-        if topic not in entry:
-            entry[topic], self._has_news = learn(), True
-        return entry[topic]
+    def reads_as_before(self) -> bool:
+        """Whether the files edited since the last map would tell the mappers the same, apart from their sizes."""
+        edits = list(islice(self.lessons.outdated(), _MOST_EDITS))
+        return len(edits) < _MOST_EDITS and all(self._still_holds(*edit) for edit in edits)
 
-    def _stamp(self, path: str) -> list[int]:
-        """Size and times, or zeros for what is not a plain file reached through no link."""
-        if path not in self._stamps:
-            try:
-                about = os.lstat(f"{self._root}/{path}")
-                plain = stat.S_ISREG(about.st_mode) and self._is_real(path.rpartition("/")[0])
-            except OSError:
-                plain = False
-            self._stamps[path] = [about.st_size, about.st_mtime_ns, about.st_ctime_ns] if plain else [0, 0, 0]
-        return self._stamps[path]
+    def _still_holds(self, path: str, topic: str, old: Any) -> bool:
+        if topic == _FACTS:
+            new = self._survey(path)
+            return bool(list(new[1:]) == old[1:] if new and old else new == old)
+        if topic == _WHOLE:
+            return bool(self._content_digest(path) == old)
+        query = queries.with_version(topic)
+        return query is not None and queries.shape(self._run(path, query)) == queries.shape(old)
 
-    def _is_real(self, folder: str) -> bool:
-        if folder not in self._real_folders:
-            is_link = os.path.islink(f"{self._root}/{folder}")
-            self._real_folders[folder] = not is_link and self._is_real(folder.rpartition("/")[0])
-        return self._real_folders[folder]
+    def _depend_on(self, path: str) -> None:
+        if path in self.paths:
+            self.lessons.recall(path, _WHOLE, lambda: self._content_digest(path))
+
+    def _content_digest(self, path: str) -> str:
+        return hashlib.sha256(self._read(path, MAX_FILE_BYTES)).hexdigest()
 
     def _read(self, path: str, most: int) -> bytes:
-        if path not in self.paths or not (size := self._stamp(path)[0]):
+        if not (size := self.lessons.stamp(path)[0]):
             return b""
         with open(f"{self._root}/{path}", "rb", buffering=0) as file:
             return file.read(min(size, most))
 
     def _utf8(self, path: str, most: int) -> bytes:
         data = self._read(path, most)
-        return self.text(path).encode(errors="replace") if b"\0" in data[:100] else data
+        return decode(self._read(path, MAX_FILE_BYTES)).encode(errors="replace") if b"\0" in data[:100] else data
 
     def _survey(self, path: str) -> Facts | None:
-        size, modified, _ = self._stamp(path)
+        size, modified, _ = self.lessons.stamp(path)
         head = self._utf8(path, _HEAD_BYTES)
         # The policy reads and decodes a whole file, so it is asked only about those that it might refuse.
         if not modified or b"\0" in head or b"generated" in head.lower():

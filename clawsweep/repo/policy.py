@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.patterns import Matcher, configured_patterns, git_patterns
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, Snapshot, WorkTree, is_binary
 from clawsweep.text import decode, split_lines
@@ -62,7 +63,7 @@ _TEST_PATH = re.compile(
 
 @cache
 def is_test(path: str) -> bool:
-    return bool(_TEST_PATH.search(path))
+    return ("est" in path or "pec" in path or "e2e" in path) and bool(_TEST_PATH.search(path))
 
 
 def is_secret_file(path: str) -> bool:
@@ -108,7 +109,7 @@ class Policy:
             return Skip.SECRET
         if self._state.fullmatch(path):
             return Skip.STATE
-        if self._exclude(path) or (self._include is not None and not self._include(path)):
+        if self.excludes(path):
             return Skip.EXCLUDED
         if _LOCK_NAME.fullmatch(name):
             return Skip.LOCK_FILE
@@ -118,6 +119,13 @@ class Policy:
             return Skip.VENDORED
         is_output = path.startswith(("build/", "target/")) and not self.snapshot.tracks(path)
         return Skip.GENERATED if is_output or _GENERATED_NAME.search(name) else None
+
+    def excludes(self, path: str) -> bool:
+        return self._exclude(path) or (self._include is not None and not self._include(path))
+
+    @property
+    def includes_nothing(self) -> bool:
+        return self._include is not None and not any(map(self._include, self.snapshot.paths))
 
     def read(self, path: str) -> str | Skip:
         """The file's text, with secrets not yet masked, or the reason that it may not be shown."""
@@ -138,20 +146,26 @@ class Policy:
 
     def marked(self, path: str) -> Skip | None:
         """For each attribute, the last matching line of the nearest `.gitattributes` decides, as in git."""
+        if not self._marks:
+            return None
         verdicts = {mark.reason: mark.is_set for mark in self._marks if mark.matches(path)}
         return next((reason for reason in _ATTRIBUTES.values() if verdicts.get(reason)), None)
 
     @cached_property
-    def _marks(self) -> list[_Mark]:
-        """Outermost first."""
-        marks = [mark for way, text in self.snapshot.above(_MARKS_FILE) for mark in _parse_marks(text, way, "")]
-        for file in sorted((path for path in self.snapshot.paths if path.endswith(_MARKS_FILE)), key=len):
+    def mark_files(self) -> list[tuple[str, str, str]]:
+        """Outermost first: the way down, the folder and the text."""
+        files = [(way, "", text) for way, text in self.snapshot.above(_MARKS_FILE)]
+        for file in sorted([path for path in self.snapshot.paths if path.endswith(_MARKS_FILE)], key=len):
             if posixpath.basename(file) == _MARKS_FILE:
-                marks += _parse_marks(self.snapshot.text(file) or "", "", file.removesuffix(_MARKS_FILE))
-        return marks
+                files.append(("", file.removesuffix(_MARKS_FILE), self.snapshot.text(file) or ""))
+        return [file for file in files if "linguist-" in file[2] or "filter" in file[2]]
+
+    @cached_property
+    def _marks(self) -> list[_Mark]:
+        return [mark for file in self.mark_files for mark in _parse_marks(*file)]
 
 
-def _parse_marks(text: str, way_down: str, folder: str) -> Iterator[_Mark]:
+def _parse_marks(way_down: str, folder: str, text: str) -> Iterator[_Mark]:
     for line in split_lines(text):
         pattern, *attributes = line.split() or ["#"]
         for attribute in attributes:
@@ -159,3 +173,9 @@ def _parse_marks(text: str, way_down: str, folder: str) -> Iterator[_Mark]:
             if name in _ATTRIBUTES and pattern[0] not in "#!":
                 is_set = "crypt" in value if name == "filter" else attribute[0] not in "-!" and value != "false"
                 yield _Mark(way_down, folder, git_patterns([pattern]), _ATTRIBUTES[name], is_set)
+
+
+def require_included(*policies: Policy) -> None:
+    """A mistyped `include` would leave nothing to review, and pass every gate."""
+    if all(policy.includes_nothing for policy in policies) and any(policy.snapshot.paths for policy in policies):
+        raise ClawsweepError("include in the config matches no file", Exit.USAGE, "Write it as in .gitignore.")

@@ -60,8 +60,11 @@ class Store:
         found = (file for file in files if file.is_file() and any(map(file.read_bytes().__contains__, needles)))
         return [record for file in found if (record := self._load(kind, str(file)))]
 
+    def has(self, kind: type[Record], record_id: str) -> bool:
+        return self._path_of(kind, record_id).exists()
+
     def get(self, kind: type[R], record_id: str) -> R | None:
-        path = self.path(kind.FOLDER, f"{os.path.basename(record_id)}.json")
+        path = self._path_of(kind, record_id)
         return self._load(kind, str(path)) if path.exists() else None
 
     def find(self, kind: type[R], prefix: str, missing: Exit = Exit.FAILURE) -> R:
@@ -92,7 +95,7 @@ class Store:
         """Write a record. To change one that exists, read and save it inside `locked`, or use `editing`."""
         if isinstance(record, Dated):
             record.updated_at = now()
-        path = self.path(record.FOLDER, f"{record.id}.json")
+        path = self._path_of(type(record), record.id)
         if path in self.invalid:
             path.replace(path.with_suffix(f".invalid-{os.urandom(3).hex()}"))
             del self.invalid[path]
@@ -136,6 +139,9 @@ class Store:
         if not (ignore := self.path(".gitignore")).exists():
             write_atomically(ignore, _GITIGNORE)
         return True
+
+    def _path_of(self, kind: type[Record], record_id: str) -> Path:
+        return self.path(kind.FOLDER, f"{os.path.basename(record_id)}.json")
 
     def _load(self, kind: type[R], path: str) -> R | None:
         try:
