@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 def require_output(output: Path | None, form: Format | None) -> None:
     if form and not output:
         raise click.UsageError("--format needs --output FILE.")
+    if output == Path("-"):
+        raise click.UsageError("--output needs a file: standard output holds the review.")
 
 
 def save_report(session: Session, outcome: Outcome, output: Path | None, form: Format | None) -> int:

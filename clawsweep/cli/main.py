@@ -55,7 +55,8 @@ class Commands(Group):
             formatter.write_dl(list(COMMANDS.items()))
 
 
-@click.group("clawsweep", cls=Commands, invoke_without_command=True)
+# click looks in `commands` for what a mistyped name may mean.
+@click.group("clawsweep", cls=Commands, commands=dict.fromkeys(COMMANDS), invoke_without_command=True)
 @click.pass_context
 def cli(context: click.Context) -> None:
     """Review a branch before its pull request. Start with `clawsweep review`."""

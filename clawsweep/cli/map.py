@@ -16,6 +16,7 @@ from clawsweep.mapping.sync import map_repository
 from clawsweep.mapping.tree import Tree
 from clawsweep.output import escape
 from clawsweep.providers.settings import ProviderChoice
+from clawsweep.repo.policy import require_included
 from clawsweep.state.features import Feature
 from clawsweep.text import plural
 
@@ -40,6 +41,7 @@ def command(source: str | None, dry_run: bool, provider: ProviderChoice) -> None
 
         chosen, used_agent, reason = propose_features(workspace, provider, source == "auto", session.progress)
     tree = Tree(workspace)
+    require_included(tree.index.policy)
     if not dry_run:
         ensure_project(workspace, tree)
     mapped = map_repository(workspace, chosen, dry_run=dry_run, tree=tree)

@@ -23,7 +23,7 @@ from clawsweep.state.enums import SEVERITIES, Category, FindingStatus, Triage
 @report_options
 def command(output: Path | None, form: Format | None, **filters: str | None) -> None:
     """List findings as Markdown, JSON, SARIF, GitLab Code Quality or HTML."""
-    session = Session()
+    session, output = Session(), None if output == Path("-") else output
     if session.json and not output and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} both want standard output. Add --output FILE.")
     workspace, form = session.workspace, form or format_of(output)

@@ -8,9 +8,8 @@ import click
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.cli.suggestions import fix_command
 from clawsweep.output import escape
-from clawsweep.output.account import account_lines, plain_finding
+from clawsweep.output.account import account_lines, plain_finding, verdict_line
 from clawsweep.output.summaries import finding_summary
-from clawsweep.review.engine import review
 from clawsweep.review.listing import features_of
 from clawsweep.review.request import Outcome, ReviewRequest
 from clawsweep.state.runs import FILE_STATUSES
@@ -18,6 +17,8 @@ from clawsweep.text import plural
 
 
 def run_review(session: Session, request: ReviewRequest) -> Outcome:
+    from clawsweep.review.engine import review  # here, so that `ci` has started its map by now
+
     if session.quiet or session.plain or not sys.stderr.isatty():
         return review(
             session.workspace, request, lambda stage, done, total: session.progress(stage, done=done, total=total)
@@ -68,7 +69,7 @@ def print_outcome(session: Session, outcome: Outcome, result: dict[str, Any], *,
     if outcome.features_left:
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
     commands = {each.id: result["next"].replace(findings[0].id, each.id) for each in findings}
-    heading = escape.line(_heading(outcome))
+    heading = verdict_line(outcome.run, len(findings), escape.line(outcome.subject))
     if session.on_terminal:
         from clawsweep.output.terminal import print_review
 
@@ -76,16 +77,3 @@ def print_outcome(session: Session, outcome: Outcome, result: dict[str, Any], *,
     else:
         blocks = [plain_finding(each, commands[each.id]) for each in findings]
         click.echo("\n\n".join([*blocks, "\n".join([heading, *notes]), scalar_lines(result)]))
-
-
-def _heading(outcome: Outcome) -> str:
-    count, run = len(outcome.open_findings), outcome.run
-    if outcome.nothing_to_review:
-        return f"Nothing to review in the {outcome.subject}." if run.base_sha else "No feature is due for review."
-    if run.coverage["failed"]:
-        return f"The review of the {outcome.subject} is incomplete." + (
-            f" {plural(count, 'finding')} so far." * bool(count)
-        )
-    if run.coverage["unreviewed"]:
-        return f"{plural(count, 'finding')} from the built-in checks in the {outcome.subject}. No model looked."
-    return f"{plural(count, 'finding')} in the {outcome.subject}."

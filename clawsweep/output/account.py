@@ -37,6 +37,21 @@ def finding_prose(finding: Finding) -> dict[str, str]:
     return {label: text for label, text in parts.items() if text}
 
 
+def verdict_line(run: Run, count: int, subject: str, strong: str = "") -> str:
+    """`subject` is already escaped, and `strong` is the mark of emphasis."""
+    found = plural(count, "finding")
+    if run.status != "completed" or run.gaps:
+        return f"{strong}The review of the {subject} is incomplete.{strong}" + f" {found} so far." * bool(count)
+    if run.coverage["unreviewed"]:
+        return f"{strong}{found}{strong} from the built-in checks in the {subject}. No model looked."
+    if not (run.coverage["reviewed"] or run.coverage["cached"]):
+        if not (run.base_sha or run.files):
+            return "No feature is due for review." + f" {strong}{found}{strong} still open." * bool(count)
+        if not count:
+            return f"Nothing to review in the {subject}."
+    return f"{strong}{found}{strong} in the {subject}."
+
+
 def coverage_line(run: Run) -> str:
     counts = ", ".join(f"{run.coverage[status]:,} {status}" for status in FILE_STATUSES if run.coverage[status])
     return plural(len(run.files), "file") + (f": {counts}" if counts else "")

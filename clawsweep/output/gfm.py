@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from textwrap import dedent
 
-from clawsweep.output.account import coverage_line, finding_prose, finding_tags, usage_line
+from clawsweep.output.account import coverage_line, finding_prose, finding_tags, usage_line, verdict_line
 from clawsweep.output.escape import clip, code_block, code_span, line, markdown_line, markdown_prose
 from clawsweep.output.report import Site
 from clawsweep.state.enums import SEVERITIES, Severity
@@ -86,15 +86,7 @@ def _headline(verdict: Verdict) -> str:
     run, counts = verdict.run, Counter(finding.severity for finding in verdict.findings)
     subject = markdown_line(clip(verdict.subject, 300))
     split = " · ".join(f"{_MARKS[name]} {counts[name]:,} {name}" for name in SEVERITIES if counts[name])
-    found = plural(counts.total(), "finding") if counts else "No findings"
-    if run.status != "completed" or run.gaps:
-        text = f"**The review of the {subject} is incomplete.**" + (f" {found} so far." if counts else "")
-    elif run.coverage["unreviewed"]:
-        text = f"**{found}** from the built-in checks in the {subject}. No model looked."
-    elif not (counts or run.coverage["reviewed"] or run.coverage["cached"]):
-        text = f"Nothing to review in the {subject}."
-    else:
-        text = f"**{found}** in the {subject}."
+    text = verdict_line(run, counts.total(), subject, "**")
     alert = verdict.problem and f"> [!CAUTION]\n> {markdown_prose(line(clip(verdict.problem, 1000)))}"
     return "\n\n".join(filter(None, [f"{text} {split}".rstrip(), alert]))
 

@@ -26,7 +26,7 @@ def default_branch(git: Git) -> str | None:
         answer = _ask_remote(git, "ls-remote", "--symref", origin, "HEAD")
         if named := re.search(r"^ref: refs/heads/(\S+)", answer, re.MULTILINE):
             return f"{origin}/{named[1]}"
-    if len(refs) > 1 or _is_shallow(git):
+    if len(refs) > 1 or git.is_shallow():
         raise ClawsweepError("cannot tell which branch this one started from", Exit.USAGE, "Name it with --since REF.")
     return None
 
@@ -36,7 +36,7 @@ def merge_base(git: Git, ref: str, *heads: str) -> str:
     start = git.commit(ref) or _obtain(git, ref)
     steps = iter(_DEEPENING)
     while not (base := git.optional("merge-base", start, *heads)):
-        if not _is_shallow(git):
+        if not git.is_shallow():
             raise ClawsweepError(f"{ref} shares no history with this branch", Exit.USAGE, "Name another with --since.")
         if not (step := next(steps, None)):
             hint = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
@@ -47,7 +47,7 @@ def merge_base(git: Git, ref: str, *heads: str) -> str:
 
 def _obtain(git: Git, ref: str) -> str:
     """A commit that the clone does not have under this name."""
-    remote, shallow = _remote(git), _is_shallow(git)
+    remote, shallow = _remote(git), git.is_shallow()
     if remote and not ref.startswith("-"):
         name = ref.removeprefix("refs/remotes/").removeprefix(f"{remote}/")
         depth = ["--depth=50"] if shallow else []
@@ -85,7 +85,3 @@ def _remote(git: Git) -> str | None:
 
 def _remote_order(name: str) -> tuple[bool, str]:
     return name != "origin", name
-
-
-def _is_shallow(git: Git) -> bool:
-    return git.text("rev-parse", "--is-shallow-repository") == "true"

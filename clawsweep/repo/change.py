@@ -65,7 +65,7 @@ def find_change(
     if isinstance(after, WorkTree):
         # After `git rm --cached`, a path is both deleted and untracked.
         known = {entry.path: entry for entry in entries}
-        for path in after.untracked:
+        for path in after.untracked | after.untracked_others:
             known[path] = Entry(path, path if path in known else None)
         entries = list(known.values())
     name = (ref or "").removeprefix("refs/heads/").removeprefix("refs/remotes/")

@@ -77,6 +77,14 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.optional("merge-base", "--is-ancestor", "--end-of-options", older, newer) is not None
 
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def former_paths(self, commit: str, path: str) -> list[str]:
+        """The names that a file had before each of its renames."""
+        flags = ("--follow", "--diff-filter=R", "--name-status", "--format=", "--relative", "--no-ext-diff", "-z")
+        return self.fields("log", *flags, commit, "--", f":(literal){path}")[1::3]
+
     def remote_url(self, remote: str = "origin") -> str | None:
         """The remote's address, without the credentials that CI systems put into it."""
         url = self.optional("config", "--get", f"remote.{remote}.url")

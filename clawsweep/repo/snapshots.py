@@ -44,6 +44,10 @@ class Snapshot(ABC):
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         """Lines that hold any of the words whole, in files whose names end in one of the suffixes."""
 
+    @abstractmethod
+    def link_target(self, path: str) -> str | None:
+        """As it is written in the link; None for anything that is not a link."""
+
     def tracks(self, path: str) -> bool:
         """Whether somebody has added this file, which is here, to git."""
         return True
@@ -85,6 +89,9 @@ class _Objects(Snapshot):
     def above(self, name: str) -> list[tuple[str, str]]:
         files = ((way, f"{self.sha}:{'../' * way.count('/')}{name}") for way in self.git.ways_down)
         return [(way, decode(self.git.attempt("cat-file", "blob", file).stdout)) for way, file in files]
+
+    def link_target(self, path: str) -> str | None:
+        return None if path in self.blobs else self.git.optional("cat-file", "blob", f"{self.sha}:./{path}")
 
     @cached_property
     def _reader(self) -> Popen[bytes]:
@@ -144,7 +151,6 @@ class Folder(Snapshot):
 
     @cached_property
     def paths(self) -> Collection[str]:
-
         found: list[str] = []
 
         def walk(prefix: str, rules: list[tuple[str, Matcher]]) -> None:
@@ -169,6 +175,9 @@ class Folder(Snapshot):
     def read(self, path: str) -> bytes | None:
         return read_plain_file(self.root, path) if path in self.paths else None
 
+    def link_target(self, path: str) -> str | None:
+        return os.readlink(self.root / path) if (self.root / path).is_symlink() else None
+
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         if not words:
             return
@@ -182,6 +191,7 @@ class Folder(Snapshot):
 class _Listing(NamedTuple):
     on_disk: dict[str, None]
     untracked: frozenset[str]
+    untracked_others: frozenset[str]  # links and nested repositories
     sparse: frozenset[str]  # left out of a sparse checkout
 
 
@@ -208,7 +218,8 @@ class WorkTree(Folder):
         absent = {path: tag for path, tag in absent.items() if not (self.root / path).is_file()}
         files = frozenset(path for path in untracked if not path.endswith("/") and not (self.root / path).is_symlink())
         on_disk = dict.fromkeys(path for path in [*tracked, *sorted(files)] if path not in absent)
-        return _Listing(on_disk, files, frozenset(path for path, tag in absent.items() if tag == "S"))
+        others = frozenset(path.removesuffix("/") for path in untracked - files)
+        return _Listing(on_disk, files, others, frozenset(path for path, tag in absent.items() if tag == "S"))
 
     @cached_property
     def _staged(self) -> Staged:
@@ -225,6 +236,10 @@ class WorkTree(Folder):
     @property
     def untracked(self) -> frozenset[str]:
         return self._listing.untracked
+
+    @property
+    def untracked_others(self) -> frozenset[str]:
+        return self._listing.untracked_others
 
     def tracks(self, path: str) -> bool:
         return path not in self.untracked

@@ -1,5 +1,6 @@
 """A change as text: each file's two sides and hunks, or the reason that it is skipped."""
 
+import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -92,9 +93,21 @@ def skipped(path: str, reason: Skip, snapshot: Snapshot) -> FileAccount:
 
 def _account(entry: Entry, reason: Skip, diff: Diff, gated: bool) -> FileAccount:
     account = skipped(entry.path, reason, diff.after.snapshot)
-    if gated and reason is Skip.SECRET and not entry.deleted:  # a name such as `.env.js` must not hide code
+    if not gated or entry.deleted or diff.after.policy.excludes(entry.path):
+        return account
+    if reason is Skip.SECRET:  # a name such as `.env.js` must not hide code
         account.gap = _newly_secret(entry.path, diff) or (is_secret_file(entry.path) and is_source(entry.path))
+    elif reason is Skip.NOT_A_FILE:
+        account.gap = _links_to_unseen_code(entry.path, diff.after)
     return account
+
+
+def _links_to_unseen_code(path: str, index: Index) -> bool:
+    """A link with the name of source runs its target as code, though that may be a file that no review reads."""
+    if not is_source(path) or (written := index.snapshot.link_target(path)) is None:
+        return False
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
+    return not is_source(target) or isinstance(index.policy.read(target), Skip)
 
 
 def _left_behind(entry: Entry, before: Index) -> SourceFile | None:

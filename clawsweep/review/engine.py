@@ -45,7 +45,7 @@ def review(workspace: Workspace, request: ReviewRequest, progress: Progress = la
         record_reviewed(target, run, request.mode)
     run.finding_ids = [finding.id for finding in findings]
     run.finish("failed" if errors else "completed", time.monotonic() - started)
-    if not workspace.store.get(Project, "project"):
+    if not workspace.store.has(Project, "project"):
         from clawsweep.mapping.project import ensure_project
 
         ensure_project(workspace)
@@ -129,6 +129,6 @@ def gate(outcome: Outcome, request: ReviewRequest) -> ClawsweepError | None:
             f"the review is incomplete: {gaps[0].path} ({gaps[0].reason}), {plural(len(gaps), 'such file')} in all"
         )
         return ClawsweepError(
-            message, hint="Mend them, or exclude them in the base branch's config.", code="incomplete"
+            message, hint="To pass without them, exclude them in the base branch's config.", code="incomplete"
         )
     return None

@@ -13,7 +13,7 @@ from clawsweep.review.places import span_of
 from clawsweep.review.plan import Plan
 from clawsweep.review.statuses import refresh_features
 from clawsweep.state.enums import DISMISSED, UNRESOLVED, FindingStatus
-from clawsweep.state.findings import Finding, HistoryEntry, Sighting, derive_triage, report_order
+from clawsweep.state.findings import Evidence, Finding, HistoryEntry, Sighting, derive_triage, report_order
 from clawsweep.state.runs import Run, RunError
 
 _RATINGS = ("severity", "confidence", "preexisting")
@@ -38,6 +38,7 @@ class _Ledger:
         self._plan, self._run, self._target = plan, run, plan.target
         self._store = plan.target.workspace.store
         self._memory = Memory(plan.target, plan.request)
+        self._added = {file.path: file.added for file in plan.target.files}
         self._changed: dict[str, Finding] = {}
         self._run_by_id = cache(lambda name: self._store.get(Run, name))
         self._is_committed = cache(plan.target.is_committed)
@@ -62,7 +63,9 @@ class _Ledger:
             self._move(finding, "fixed", why)
         self._follow_edits(seen)
         self._save()
-        findings = [self._as_judged(finding) for finding in (*seen.values(), *self._unmentioned(seen))]
+        findings = [
+            self._as_judged(finding) for finding in (*seen.values(), *self._unmentioned(seen), *self._standing(seen))
+        ]
         added = [
             f"{each.place.location}: {each.title} ({each.status})" for each in self._memory.new_dismissals.values()
         ]
@@ -96,7 +99,10 @@ class _Ledger:
         # What a check cites may be an untouched caller, broken by an edit elsewhere.
         committed = self._is_committed(claim.place.path) and (not claim.check or self._target.is_all_committed)
         finding.last_seen = Sighting(
-            branch=self._target.branch, commit=self._target.head if committed else None, unit=basis
+            branch=self._target.branch,
+            commit=self._target.head if committed else None,
+            unit=basis,
+            broken_by_change=bool(self._target.change) and not claim.preexisting and not self._is_new(claim.place),
         )
         refuted_earlier = (
             finding.status == "false-positive" and finding.history and finding.history[-1].kind == "review"
@@ -126,11 +132,19 @@ class _Ledger:
         """Earlier findings on the lines under review still count, even if this run did not repeat them."""
         for file in self._target.files:
             for finding, place in self._memory.in_file(file.path):
-                start, end = span_of(place)
-                on_new_line = not file.added.isdisjoint(range(start, end + 1))
                 unsettled = finding.id not in seen and finding.status in UNRESOLVED
-                if unsettled and (on_new_line or self._is_of_this_change(finding)):
+                if unsettled and (self._is_new(place) or self._is_of_this_change(finding)):
                     yield finding
+
+    def _is_new(self, place: Evidence) -> bool:
+        start, end = span_of(place)
+        return place.path in self._added and not self._added[place.path].isdisjoint(range(start, end + 1))
+
+    def _standing(self, seen: dict[str, Finding]) -> Iterator[Finding]:
+        """Those of the features that were passed over: running a gate again must not lift it."""
+        for path in filter(self._memory.cites, self._target.passed_over if self._plan.request.fail_on else ()):
+            known = (self._as_judged(finding) for finding, _ in self._memory.in_file(path) if finding.id not in seen)
+            yield from (finding for finding in known if finding.status in UNRESOLVED)
 
     def _is_of_this_change(self, finding: Finding) -> bool:
         """Such as a defect that a removed line causes, which stands on an unchanged one."""

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.repo.git import Git
 from clawsweep.repo.snapshots import MAX_FILE_BYTES
 from clawsweep.secrets import MASK
 from clawsweep.state.dismissals import apply_dismissals, stored_dismissals
@@ -36,7 +37,8 @@ class Listing(NamedTuple):
 
 def list_findings(workspace: Workspace, filters: Filters | None = None) -> Listing:
     matching = filter_findings(workspace, filters or Filters())
-    absent = absent_ids(workspace, [each for each in matching if each.status in UNRESOLVED and each.last_seen])
+    unresolved = [each for each in matching if each.status in UNRESOLVED and each.last_seen]
+    absent = absent_ids(workspace, unresolved) | _of_unmerged_branches(workspace.git, unresolved)
     return Listing([each for each in matching if each.id not in absent], len(absent))
 
 
@@ -94,6 +96,16 @@ def absent_ids(workspace: Workspace, findings: Iterable[Finding]) -> set[str]:
         and place.quote
         and not all(piece in content(place.path) for piece in compact(place.quote).split(MASK))
     }
+
+
+def _of_unmerged_branches(git: Git | None, findings: Sequence[Finding]) -> set[str]:
+    """Those that another branch causes in shared code. Once it is deleted, it may have been squashed into this one."""
+    caused = [(each.id, seen) for each in findings if (seen := each.last_seen) and seen.broken_by_change]
+    if not git or not caused:
+        return set()
+    others = set(git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()) - {git.branch()}
+    is_merged = cache(lambda commit: bool(commit) and git.is_ancestor(commit, "HEAD"))
+    return {name for name, seen in caused if seen.branch in others and not is_merged(seen.commit)}
 
 
 def in_project(features: Sequence[Feature], project: str | None) -> list[Feature]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from clawsweep.mapping.index import SourceFile
 from clawsweep.review.diff import FileDiff
 from clawsweep.review.places import locate, relocate, span_of
 from clawsweep.review.request import ReviewRequest
@@ -56,7 +57,10 @@ class Memory:
                 self._by_path[finding.place.path].append(finding)
         self._cited = set(self._by_path)
         self._located: dict[str, list[Known]] = defaultdict(list)
+        self._strays: dict[str | None, list[Finding]] = defaultdict(list)  # by symbol, those whose file is gone
         self._follow_moves()
+        for file in target.files if self._strays else ():
+            self._take_in_strays(file.new)
 
     def in_file(self, path: str) -> list[Known]:
         for finding in self._by_path.pop(path, ()):
@@ -102,6 +106,25 @@ class Memory:
                 place = locate(finding, index, [renames[path]] if path in renames else []) or self._moved(finding)
                 if place := place or _unquoted(finding):
                     self._located[place.path].append(Known(finding, place))
+                elif finding.place and path not in index.snapshot.paths:
+                    self._strays[finding.place.symbol].append(finding)
+
+    def _take_in_strays(self, file: SourceFile | None) -> None:
+        """For a file that was renamed before this review. A shallow clone may not have the rename in its history."""
+        if file is None:
+            return
+        for symbol in self._strays.keys() & {None, *(symbol.qualified for symbol in file.outline.symbols)}:
+            for finding in list(self._strays[symbol]):
+                old = finding.evidence[0]
+                if (place := relocate(file, old)) and place.symbol == symbol and self._was_renamed(old, file.path):
+                    self._strays[symbol].remove(finding)
+                    self._located[file.path].append(Known(finding, place))
+
+    def _was_renamed(self, old: Evidence, path: str) -> bool:
+        git = self._target.workspace.git
+        if git and self._target.head and not git.is_shallow():
+            return old.path in git.former_paths(self._target.head, path)
+        return bool(old.symbol) and len(compact(old.quote or "")) >= _TELLING
 
     def _moved(self, finding: Finding) -> Evidence | None:
         """Without git's word for a rename, a short equal line in another symbol could be chance."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from clawsweep.mapping.index import Index
 from clawsweep.mapping.languages import is_source
 from clawsweep.providers.runner import Runner
+from clawsweep.providers.tokens import estimate_tokens
 from clawsweep.review.checks import run_checks
 from clawsweep.review.claims import Claim
 from clawsweep.review.context import attach_context
@@ -38,7 +39,7 @@ class Packet:
 
     @property
     def estimated_tokens(self) -> int:
-        return len(self.prompt) * 10 // 35
+        return estimate_tokens(self.prompt)
 
 
 @dataclass

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.mapping.index import Index
 from clawsweep.mapping.ownership import Owners, risk_order
-from clawsweep.mapping.sync import map_repository
-from clawsweep.repo.policy import Skip
+from clawsweep.mapping.sync import current_features, map_repository
+from clawsweep.mapping.tree import Tree
+from clawsweep.repo.policy import Skip, require_included
 from clawsweep.review.diff import FileDiff, skipped
 from clawsweep.review.listing import in_project
 from clawsweep.review.request import FeatureChoice
@@ -21,12 +22,16 @@ from clawsweep.workspace import Workspace
 
 
 def feature_target(workspace: Workspace, choice: FeatureChoice, mode: Mode, dry_run: bool) -> Target:
-    index = Index(workspace, workspace.files())
-    features = map_repository(workspace, dry_run=dry_run).features
-    candidates = _matching(workspace, features, choice)
-    if choice.shard:
-        candidates = _shard(candidates, choice.shard)
+    tree = Tree(workspace)
+    require_included((index := tree.index).policy)
+    if choice.shard:  # every machine must see the same sizes
+        features = map_repository(workspace, dry_run=dry_run, tree=tree).features
+        candidates = _shard(_matching(workspace, features, choice), choice.shard)
+    else:
+        features = current_features(workspace, dry_run=dry_run, tree=tree)
+        candidates = _matching(workspace, features, choice)
     takes_all = bool(choice.ids or choice.everything or choice.shard)
+    selected = candidates
     if not choice.ids and (choice.limit or not takes_all):
         candidates = [each for each in candidates if _is_due(each, mode, index)]
     chosen = candidates[: choice.limit or (None if takes_all else 1)]
@@ -34,6 +39,7 @@ def feature_target(workspace: Workspace, choice: FeatureChoice, mode: Mode, dry_
     head = workspace.git.commit("HEAD") if workspace.git else None
     target = Target(workspace, index, index.snapshot, subject, head, features=chosen, all_features=features)
     target.features_left = len(candidates) - len(chosen)
+    target.passed_over = _paths(selected) - _paths(chosen)
     for path in dict.fromkeys(owned.path for feature in chosen for owned in feature.owned_files):
         text = index.policy.read(path)
         if isinstance(text, Skip):
@@ -47,7 +53,7 @@ def feature_target(workspace: Workspace, choice: FeatureChoice, mode: Mode, dry_
 
 def narrow_change(target: Target, choice: FeatureChoice) -> None:
     """Keep the changed files of the chosen features. The others are gaps, since nobody reviews them."""
-    features = map_repository(target.workspace, dry_run=True).features
+    features = current_features(target.workspace, dry_run=True)
     changed = {file.path for file in target.files}
     touched = [each for each in _matching(target.workspace, features, choice) if changed & _paths([each])]
     target.features = touched[: choice.limit]
@@ -71,7 +77,7 @@ def owned_units(target: Target, units: Iterable[Unit]) -> list[Unit]:
 
 def touched_features(target: Target) -> list[Feature]:
     changed = {file.path for file in target.files}
-    return [each for each in map_repository(target.workspace, dry_run=True).features if changed & _paths([each])]
+    return [each for each in current_features(target.workspace, dry_run=True) if changed & _paths([each])]
 
 
 def assign_features(workspace: Workspace, findings: Sequence[Finding]) -> None:
@@ -79,7 +85,7 @@ def assign_features(workspace: Workspace, findings: Sequence[Finding]) -> None:
     places = [(finding, finding.place) for finding in findings if finding.place]
     owners = Owners(workspace.store.mentioning(Feature, {place.path for _, place in places}))
     if not all(owners.of(place.path, place.symbol) for _, place in places):
-        owners = Owners(map_repository(workspace).features)
+        owners = Owners(current_features(workspace))
     for finding, place in places:
         if owner := owners.nearest(place.path, place.symbol):
             finding.feature_id = owner.id

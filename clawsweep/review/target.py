@@ -1,12 +1,13 @@
 """What one run reviews: the files of a change, or of some features."""
 
+import logging
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 from clawsweep.mapping.index import Index
 from clawsweep.mapping.languages import is_source
 from clawsweep.repo.change import Change, find_change
-from clawsweep.repo.policy import Skip
+from clawsweep.repo.policy import Skip, require_included
 from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.review.diff import Diff, FileDiff, read_diff, skipped
 from clawsweep.review.request import ChangeChoice
@@ -15,6 +16,9 @@ from clawsweep.state.features import Feature
 from clawsweep.state.runs import FileAccount
 from clawsweep.state.store import Store
 from clawsweep.workspace import REPOSITORY_CONFIGS, Workspace
+
+_TELLING_KEYS = ("include", "exclude", "provider")  # they decide what is sent, and where
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Target:
     features: list[Feature] = field(default_factory=list)
     all_features: list[Feature] = field(default_factory=list)
     features_left: int = 0
+    passed_over: set[str] = field(default_factory=set)  # the files of features that were not due, or past the limit
     checked_since: str | None = None  # the commit that the built-in checks compared with, even if nothing differed
 
     @cached_property
@@ -63,11 +68,14 @@ def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) ->
         ours = {path for path in change.after.untracked if path.startswith(f"{workspace.state_folder}/")}
         change.entries = [entry for entry in change.entries if entry.path not in ours or is_source(entry.path)]
     config = _config_for(change, workspace, gated)
+    if differing := [key for key in _TELLING_KEYS if getattr(config, key) != getattr(workspace.config, key)]:
+        log.warning("this change edits %s in the config; for its own review the base's applies", ", ".join(differing))
     # A change that moves the state folder must not have files there pass for review state.
     moved = gated and config.state_dir != workspace.config.state_dir
     workspace = replace(workspace, config=config)
     as_agreed = replace(workspace, store=Store(workspace.root / config.state_dir)) if moved else workspace
     before, after = Index(as_agreed, change.before), Index(as_agreed, change.after)
+    require_included(before.policy, after.policy)
     private = set() if gated else _now_ignored(change)
     diff = read_diff([entry for entry in change.entries if entry.path not in private], before, after, gated=gated)
     diff.skipped += [skipped(path, Skip.IGNORED, change.after) for path in sorted(private)]
@@ -100,4 +108,7 @@ def _config_for(change: Change, workspace: Workspace, gated: bool) -> Config:
     for path in paths:
         if (data := change.before.read(path)) is not None:
             return parse_config(data, f"{path} in the base revision", trusted=workspace.config_trusted)
-    return Config()
+    if gated:
+        return Config()
+    # Nobody chose the default provider, so code must not go to it.
+    return Config(provider=workspace.config.provider.model_copy(update={"codex_config": {}}))

@@ -39,6 +39,7 @@ class Sighting(Model):
     branch: str | None = None
     commit: str | None = None
     unit: str | None = None  # digest of the code and context that the finding was made from
+    broken_by_change: bool = False  # the cited lines are older than the change, so other branches have them too
 
 
 class Finding(Dated):

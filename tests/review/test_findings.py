@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.review.helpers import BROKEN, CALC, MARKED, answer_with, finding, mock_review, places, review_prompts
+from tests.support.project import Project
 
 
 @pytest.fixture
@@ -310,3 +311,29 @@ def test_a_finding_that_does_not_fit_the_schema_passes_no_gate(broken, codex):
     broken.run("review", "--fail-on", "high", status=8)
     answer_with(codex, finding())
     broken.run("review", "--fail-on", "high", status=9)
+
+
+@pytest.mark.parametrize("clone", [None, [], ["--depth=1"]])
+def test_a_dismissal_follows_a_rename_that_no_review_saw(project, clone):
+    project.commit({"calc.py": MARKED})
+    dismiss(project, mock_review(project, "--all")["items"][0]["id"])
+    project.commit()
+    project.commit({"calc.py": None, "maths.py": MARKED})
+    project.commit({"other.py": "def last(values):\n    return values[1]  # TODO_BUG\n"})
+    if clone is not None:
+        project.git("clone", "-q", *clone, project.root.as_uri(), "../clone")
+        project = Project(project.root.with_name("clone"))
+    assert places(mock_review(project, "--all")) == [("other.py", 2)]
+
+
+def test_a_finding_that_a_branch_causes_in_old_lines_stays_with_that_branch(project, codex):
+    guarded = CALC.replace("    return values[0]", "    if not values:\n        return None\n    return values[0]")
+    project.branch({"calc.py": guarded}, {"calc.py": CALC})
+    answer_with(codex, finding("return values[0]", line=6))
+    project.run("review")
+    counts = []
+    for step in ("status", "checkout -q main", "merge -q feature"):
+        project.git(*step.split())
+        status = project.json("status")
+        counts.append((status["openFindings"], status["elsewhere"]))
+    assert counts == [(1, 0), (0, 1), (1, 0)]

@@ -1,9 +1,12 @@
 """Secrets stay out of sight, and code does not."""
 
+import json
+
 import pytest
 
 from clawsweep.secrets import MASK, mask
 from tests.review.helpers import CALC, MARKED, accounts, mock_review, places, prompt, sections
+from tests.support.project import Project
 
 GATE = ("--fail-on", "high")
 BODY = "MIIEow9hidden" * 5
@@ -135,3 +138,53 @@ def test_calling_source_binary_hides_no_caller(project):
     user = "from calc import first\n\nprint(first([1]))\n"
     project.branch({"calc.py": CALC, "app.py": user}, {"calc.py": "x = 1\n", ".gitattributes": "*.py binary\n"})
     assert places(project.json("review", "--provider", "none", *GATE, status=9)) == [("app.py", 1)]
+
+
+@pytest.mark.parametrize("selection", [[], ["--limit", "1"]])
+def test_running_a_gate_on_features_again_does_not_lift_it(project, selection):
+    project.commit({"calc.py": MARKED})
+    first, second = (mock_review(project, *GATE, *selection, status=9) for _ in range(2))
+    assert (places(second), second["reviewed"]) == (places(first), 0)
+
+
+@pytest.mark.parametrize("include", ["*.{py,js}", "./src/**", "{lib,src}/caf\u00e9.py", "src/cafe\u0301.py"])
+def test_patterns_work_as_people_type_them(project, include):
+    config = {"include": [include], "exclude": [include.replace("*.", "other.")] * ("*." in include)}
+    files = {"clawpatch.config.json": json.dumps(config), "other.js": "TODO_BUG\n", "src/caf\u00e9.py": MARKED}
+    project.commit(files)
+    assert places(mock_review(project, "--all")) == [("src/caf\u00e9.py", 6)]
+
+
+@pytest.mark.parametrize("selection", [[], ["--all"]])
+def test_an_include_that_matches_nothing_is_refused(project, selection):
+    project.branch({"clawpatch.config.json": '{"include": ["source/**"]}'}, {"src/calc.py": MARKED})
+    assert "matches no file" in project.run("ci", "--provider", "mock", *GATE, *selection, status=2).stderr
+
+
+@pytest.mark.parametrize("how", [[], ["--since", "main"], ["--staged", "--since", "main"]])
+@pytest.mark.parametrize(("target", "status"), [("data.lock", 1), ("../../outside.py", 1), ("real.py", 0)])
+def test_a_link_named_like_source_passes_a_gate_only_if_it_leads_to_source(project, how, target, status):
+    project.branch({"src/calc.py": CALC, "src/real.py": CALC}, {"src/calc.py": None, "src/data.lock": MARKED})
+    (project.root / "src/calc.py").symlink_to(target)
+    project.commit()
+    assert accounts(mock_review(project, *GATE, *how, status=status))["src/calc.py"] == "link or submodule"
+
+
+def test_source_with_a_secret_name_passes_a_gate_once_the_base_excludes_it(project):
+    project.branch({"clawpatch.config.json": '{"exclude": [".env.ts"]}'}, {".env.ts": "export const PORT = 1\n"})
+    assert mock_review(project, *GATE)["complete"]
+
+
+def test_untracked_links_and_repositories_are_accounted_for(project):
+    project.commit({"calc.py": CALC})
+    Project.create(project.root / "nested").commit({"inner.py": MARKED})
+    (project.root / "alias.py").symlink_to("calc.py")
+    assert accounts(mock_review(project)) == dict.fromkeys(["alias.py", "nested"], "link or submodule")
+
+
+def test_a_first_config_chooses_the_provider_of_its_own_branch_but_hides_nothing(project):
+    config = '{"provider": {"name": "mock"}, "exclude": ["calc.py"]}'
+    project.branch({"calc.py": CALC}, {"calc.py": MARKED, "clawpatch.config.json": config})
+    done = project.run("review", "--json")
+    assert places(json.loads(done.stdout)) == [("calc.py", 6)]
+    assert "edits exclude in the config" in done.stderr
