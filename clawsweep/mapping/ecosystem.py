@@ -14,6 +14,8 @@ from clawsweep.mapping.languages import mappers
 from clawsweep.mapping.tree import Tree
 from clawsweep.state.features import FeatureKind, TrustBoundary
 
+_LONGEST_NAME = 300  # of a package, which is repeated in each of its features
+
 
 class Entry(NamedTuple):
     path: str
@@ -56,6 +58,10 @@ class Package:
     # The source files that are nearer to this manifest than to any other; the engine fills them in.
     files: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.name) > _LONGEST_NAME:
+            self.name = ""
 
     @property
     def root(self) -> str:

@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable
-from functools import cache
-from typing import TYPE_CHECKING, Any
-
-from clawsweep.mapping.tree import Tree
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
+
+    from clawsweep.mapping.tree import Tree
+
+T = TypeVar("T")
+# Python's parsers take quadratic time over INI files, and over the parts of a TOML key.
+_MOST_INI_CHARACTERS = 64_000
+_LONG_TOML_KEY = r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){99}"""
 
 
 class Data:
@@ -41,51 +45,52 @@ class Data:
         return [Data(value) for value in self._value] if isinstance(self._value, list) else []
 
     @property
-    def texts(self) -> list[str]:
+    def texts(self) -> Iterator[str]:
         """Every string at or below this value."""
-        below = self.elements or [self[name] for name in self.names]
-        return [self.text] if self.text else [text for child in below for text in child.texts]
+        pending, seen = [self._value], set()
+        while pending:
+            if isinstance(value := pending.pop(), str):
+                yield value
+            elif isinstance(value, dict | list) and id(value) not in seen:  # YAML's aliases can form cycles
+                seen.add(id(value))
+                pending += reversed(value.values() if isinstance(value, dict) else value)
 
 
-def read(tree: Tree, path: str) -> Data:
+def read(tree: "Tree", path: str) -> Data:
     """A JSON, TOML, YAML or INI file."""
-    parser = {"toml": _toml, "yaml": _yaml, "yml": _yaml, "cfg": _ini}.get(path.rpartition(".")[2], json.loads)
-
-    def parse() -> Data:
-        try:
-            return Data(parser(tree.text(path)))
-        except (ValueError, RecursionError):
-            return Data()
-
-    return tree.once(path, parse) if path in tree else Data()
+    parser = {"toml": parse_toml, "yaml": _yaml, "yml": _yaml, "cfg": _ini}.get(path.rpartition(".")[2], json.loads)
+    return Data(_parsed(tree, path, parser))
 
 
-def read_xml(tree: Tree, path: str) -> "Element":
+def read_xml(tree: "Tree", path: str) -> "Element":
     """Find elements as `{*}name`, which fits any namespace."""
-    from xml.etree import ElementTree
+    from xml.etree.ElementTree import Element
 
-    try:
-        return ElementTree.fromstring(tree.text(path).strip())
-    except ElementTree.ParseError:
-        return ElementTree.Element("unreadable")
+    root = _parsed(tree, path, _xml)
+    return Element("unreadable") if root is None else root
 
 
-def fits(path: str, globs: Iterable[str]) -> bool:
-    """Whether a path is in a list such as a workspace's members, where `!` takes paths out."""
-    verdicts = [not glob.startswith("!") for glob in globs if _glob(glob.removeprefix("!")).fullmatch(path)]
-    return bool(verdicts) and all(verdicts)
+def unreadable(tree: "Tree") -> dict[str, str]:
+    """The manifests that were read as empty so far, each with the cause."""
+    return tree.once("unreadable manifests", dict)
 
 
-@cache
-def _glob(glob: str) -> re.Pattern[str]:
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/?|[*?])", re.sub(r"\*{3,}", "**", glob).removeprefix("./").rstrip("/"))
-    return re.compile("".join(wildcards.get(part) or re.escape(part) for part in parts))
+def _parsed(tree: "Tree", path: str, parser: Callable[[str], T]) -> T | None:
+    def parse() -> T | None:
+        try:
+            return parser(tree.text(path))
+        except (ValueError, RecursionError) as error:
+            unreadable(tree)[path] = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+            return None
+
+    return tree.once(path, parse) if path in tree else None
 
 
-def _toml(text: str) -> Any:
+def parse_toml(text: str) -> Any:
     import tomllib
 
+    if re.search(_LONG_TOML_KEY, text):
+        raise ValueError("a key is over the limit of 100 parts")
     return tomllib.loads(text)
 
 
@@ -93,17 +98,31 @@ def _yaml(text: str) -> Any:
     import yaml
 
     try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise ValueError from error
+        # Every scalar stays a string. The safe loader would expand merge keys, which can multiply without end.
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, OverflowError) as error:
+        raise ValueError("it is not valid YAML") from error
 
 
 def _ini(text: str) -> Any:
     import configparser
 
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    if len(text) > _MOST_INI_CHARACTERS:
+        raise ValueError(f"it is over the limit of {_MOST_INI_CHARACTERS:,} characters")
+    parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
     try:
-        parser.read_string(text)
+        parser.read_string(re.sub(r"(?<=\S)[^\S\n]+", " ", text))
     except configparser.Error as error:
-        raise ValueError from error
-    return {name: dict(section) for name, section in parser.items()}
+        raise ValueError("it is not a valid INI file") from error
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def _xml(text: str) -> "Element":
+    from xml.etree import ElementTree
+
+    if "<!ENTITY" in text:  # a long chain of them overflows the stack of older versions of Expat
+        raise ValueError("it declares XML entities")
+    try:
+        return ElementTree.fromstring(text.strip())
+    except ElementTree.ParseError as error:
+        raise ValueError(error) from error

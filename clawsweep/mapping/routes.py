@@ -12,7 +12,8 @@ from clawsweep.text import compact
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 _MOST_ROUTES = 15  # in one file's feature, before it is split by symbol
-_MOST_MOUNTS = 20
+_MOST_MOUNTS = 20  # of one router
+_DEEPEST_MOUNT = 30
 _IRREGULAR = {"people": "person", "children": "child", "movies": "movie", "series": "series", "news": "news"}
 _GENERIC_NAMES = ("routes", "router", "views", "urls", "index", "main", "app", "__init__", "program")
 
@@ -33,24 +34,31 @@ class Mounts:
     """Which router is mounted on which, and under what prefix."""
 
     def __init__(self) -> None:
-        self._parents: dict[Hashable, list[tuple[Hashable, str]]] = {}
+        self._parents: dict[Hashable, dict[tuple[Hashable, str], None]] = {}
+        self._known_ways: dict[Hashable, list[tuple[str, ...]]] = {}
 
     def add(self, parent: Hashable, prefix: str, child: Hashable) -> None:
-        self._parents.setdefault(child, []).append((parent, prefix))
+        self._parents.setdefault(child, {})[parent, prefix] = None
+        self._known_ways.clear()
 
     def __contains__(self, router: Hashable) -> bool:
         return router in self._parents
 
     def prefixes(self, router: Hashable) -> list[tuple[str, ...]]:
         """One sequence for each way in which the router is reached."""
-        return list(islice(self._ways(router, (router,)), _MOST_MOUNTS))
+        if router not in self._known_ways:
+            self._known_ways[router] = list(islice(self._ways(router, (router,)), _MOST_MOUNTS))
+        return self._known_ways[router]
 
     def _ways(self, router: Hashable, seen: tuple[Hashable, ...]) -> Iterator[tuple[str, ...]]:
-        parents = [edge for edge in self._parents.get(router, ()) if edge[0] not in seen]
-        for parent, prefix in parents:
-            yield from ((*way, prefix) for way in self._ways(parent, (*seen, parent)))
+        parents = list(islice((edge for edge in self._parents.get(router, ()) if edge[0] not in seen), _MOST_MOUNTS))
         if not parents:
             yield ()
+        elif len(seen) > _DEEPEST_MOUNT:
+            yield ("{...}/",)
+        else:
+            for parent, prefix in parents:
+                yield from ((*way, prefix) for way in self._ways(parent, (*seen, parent)))
 
 
 def resource_routes(base: str, one: str, actions: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from clawsweep.mapping.ecosystem import folder_of, join
 from clawsweep.mapping.queries import Query
 from clawsweep.mapping.tree import Tree
 
-from .targets import HERE, Target
+from .targets import HERE, Effort, Target
 
 
 def _assignments_only(text: str) -> str:
@@ -16,19 +16,21 @@ def _assignments_only(text: str) -> str:
 
 
 ASSIGNMENTS = Query(HERE / "automake.scm", (b"_PROGRAMS", b"LIBRARIES"), "make", _assignments_only)
-_LONGEST_VALUE = 200_000
+_REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 
 
 def automake_targets(tree: Tree, makefile: str) -> Iterator[Target]:
-    variables: dict[str, str] = {"srcdir": "."}
+    values = {"srcdir": ["."]}
     for match in tree.matches(makefile, ASSIGNMENTS):
-        variables[match["name"]] = f"{variables.get(match['name'], '')} {match['value'].partition('#')[0]}"
+        values.setdefault(match["name"], []).append(match["value"].partition("#")[0].strip())
+    variables, effort = {name: " ".join(parts) for name, parts in values.items()}, Effort()
 
     def words(name: str) -> list[str]:
         text = variables.get(name, "")
         for _ in range(3):
-            text = re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], ""), text)[:_LONGEST_VALUE]
-        return text.split()
+            text = effort.expand(text, _REFERENCE, lambda found: variables.get(found[1], ""))
+        found = text.split()
+        return found if effort.allows(len(found)) else []
 
     for variable in variables:
         if variable.endswith(("_PROGRAMS", "_LTLIBRARIES", "_LIBRARIES")):

@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from clawsweep.mapping.ecosystem import below, folder_of, join, name_of, stem_of
-from clawsweep.mapping.manifests import fits
+from clawsweep.mapping.globs import fits, fixed_start
 from clawsweep.mapping.queries import Match, Query, nested
 from clawsweep.mapping.tree import Tree
 
-from .targets import HERE, Target
+from .targets import HERE, LONGEST_VALUE, Effort, Target
 
 COMMANDS = Query(HERE / "cmake.scm", grammar="cmake")
 _TOP = "\0"  # stands for the repository's root in absolute paths
 _REFERENCE = re.compile(r"\$\{([\w.-]+)\}")
-_MOST_STEPS = 1_000_000  # commands and their words: a file can loop without end
 _MOST_DEPTH = 30
-_LONGEST_VALUE = 200_000
 Variables = dict[str, str]  # lists are joined with semicolons, as in CMake
 
 
@@ -24,32 +21,32 @@ class CMake:
     def __init__(self, tree: Tree, top_file: str) -> None:
         self._tree = tree
         self.targets: dict[str, Target] = {}
-        self._bodies: dict[Match | None, list[Match]] = {}
+        self._bodies: dict[Match | str, list[Match]] = {}  # the commands of each block and file
         self._functions: dict[str, Match] = {}
-        self._steps = self._depth = 0
+        self._effort, self._depth = Effort(), 0
         self._enter(top_file, {"CMAKE_SOURCE_DIR": _absolute(folder_of(top_file))})
 
     def _enter(self, file: str, outer: Variables) -> None:
         here = _absolute(folder_of(file))
-        self._include(file, outer | {"CMAKE_CURRENT_SOURCE_DIR": here, "CMAKE_CURRENT_LIST_FILE": file})
+        if self._effort.allows(len(outer) // 100):
+            self._include(file, outer | {"CMAKE_CURRENT_SOURCE_DIR": here, "CMAKE_CURRENT_LIST_FILE": file})
 
     def _include(self, file: str, variables: Variables) -> None:
-        commands: list[Match] = []
-        for command, around in nested(self._tree.matches(file, COMMANDS)):
-            (self._bodies.setdefault(around[-1], []) if around else commands).append(command)
+        if file not in self._bodies:
+            self._bodies[file] = []
+            for command, around in nested(self._tree.matches(file, COMMANDS)):
+                self._bodies.setdefault(around[-1] if around else file, []).append(command)
         before = variables.get("CMAKE_CURRENT_LIST_DIR", "")
         variables["CMAKE_CURRENT_LIST_DIR"] = _absolute(folder_of(file))
-        self._run(commands, variables)
+        self._run(self._bodies[file], variables)
         variables["CMAKE_CURRENT_LIST_DIR"] = before
 
     def _run(self, commands: Sequence[Match], variables: Variables) -> None:
         self._depth += 1
         for command in commands:
-            self._steps += 1
-            if self._steps > _MOST_STEPS or self._depth > _MOST_DEPTH:
+            if self._depth > _MOST_DEPTH or not self._effort.allows(1):
                 break
-            if words := _expand(command.arguments, variables):
-                self._steps += len(words)
+            if words := self._expand(command.arguments, variables):
                 self._step(command, words[0], words[1:], variables)
         self._depth -= 1
 
@@ -61,7 +58,7 @@ class CMake:
             case "set":
                 variables[first] = ";".join(rest[: rest.index("CACHE")] if "CACHE" in rest else rest)
             case "list" if first == "APPEND" and rest:
-                variables[rest[0]] = ";".join([variables.get(rest[0], ""), *rest[1:]])
+                variables[rest[0]] = ";".join([variables.get(rest[0], ""), *rest[1:]])[:LONGEST_VALUE]
             case "file" if first.startswith("GLOB") and rest:
                 variables[rest[0]] = ";".join(map(_absolute, self._glob(rest[1:], variables, first != "GLOB")))
             case "aux_source_directory" if rest:
@@ -73,7 +70,7 @@ class CMake:
             case "include":
                 self._include(_path(first, variables), variables)
             case "foreach":
-                for item in _items(rest, variables):
+                for item in self._items(rest, variables):
                     variables[first] = item
                     self._run(self._bodies.get(command, []), variables)
             case "function" | "macro":
@@ -83,7 +80,7 @@ class CMake:
                 self.targets.setdefault(first, target).sources.extend(_path(word, variables) for word in rest)
             case "target_sources" if first in self.targets:
                 self.targets[first].sources.extend(_path(word, variables) for word in rest)
-            case _ if function := self._functions.get(name):
+            case _ if (function := self._functions.get(name)) and self._effort.allows(len(variables) // 100):
                 self._call(function, [first, *rest], variables)
 
     def _call(self, function: Match, given: list[str], variables: Variables) -> None:
@@ -98,27 +95,27 @@ class CMake:
     def _glob(self, words: list[str], variables: Variables, is_recursive: bool) -> list[str]:
         globs = [_path(word, variables) for word in words if "." in name_of(word) or word.endswith("*")]
         globs = [join(folder_of(glob), "**", name_of(glob)) for glob in globs] if is_recursive else globs
-        near = {glob: below(self._paths, folder_of(glob.partition("*")[0])) for glob in globs}
-        self._steps += sum(map(len, near.values()))
-        return [path for glob, paths in near.items() for path in paths if fits(path, [glob])]
+        paths = self._tree.once("sorted paths", lambda: list(self._tree.paths))
+        found = [glob for glob in globs if glob in self._tree]
+        for glob in globs:
+            near = below(paths, fixed_start(glob))
+            if not self._effort.allows(len(near)):
+                break
+            found += [path for path in near if fits(path, glob)]
+        return found
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return list(self._tree.paths)
+    def _expand(self, arguments: list[str], variables: Variables) -> list[str]:
+        """A variable that is not known stays as it was written, so that no name is made up from half of one."""
+        text = ";".join(argument.strip('"') for argument in arguments)
+        for _ in range(2):  # a variable's name can hold another
+            text = self._effort.expand(text, _REFERENCE, lambda found: variables.get(found[1], found[0]))
+        words = [word for word in text.split(";") if word]
+        return words if self._effort.allows(len(words)) else []
 
-
-def _expand(arguments: list[str], variables: Variables) -> list[str]:
-    """A variable that is not known stays as it was written, so that no name is made up from half of one."""
-    text = ";".join(argument.strip('"') for argument in arguments)
-    for _ in range(2):  # a variable's name can hold another
-        text = _REFERENCE.sub(lambda found: variables.get(found[1], found[0]), text)[:_LONGEST_VALUE]
-    return [word for word in text.split(";") if word]
-
-
-def _items(words: list[str], variables: Variables) -> list[str]:
-    if words[:2] == ["IN", "LISTS"]:
-        return _expand([variables.get(name, "") for name in words[2:]], variables)
-    return [] if words[:1] == ["RANGE"] else words[2:] if words[:1] == ["IN"] else words
+    def _items(self, words: list[str], variables: Variables) -> list[str]:
+        if words[:2] == ["IN", "LISTS"]:
+            return self._expand([f"${{{name}}}" for name in words[2:] if name in variables], variables)
+        return [] if words[:1] == ["RANGE"] else words[2:] if words[:1] == ["IN"] else words
 
 
 def _absolute(path: str) -> str:

@@ -42,7 +42,7 @@ def read_package(tree: Tree, manifest: str) -> Package | None:
 def build_targets(tree: Tree, package: Package) -> Iterator[Seed]:
     if package.manifest:
         yield from _seeds(tree, "CMake", CMake(tree, package.path("CMakeLists.txt")).targets.values())
-        makefiles = below(tree.named("Makefile.am"), package.root)
+        makefiles = below(tree.once("makefiles", lambda: tree.named("Makefile.am")), package.root)
         yield from _seeds(tree, "Autotools", (one for path in makefiles for one in automake_targets(tree, path)))
 
 

@@ -9,7 +9,7 @@ RULES = {
         (HERE / "csharp-calls.scm",),
         implicit_self=True,
         overloads=True,
-        open_scope=r"\b(partial|record|using static) |\b(class|struct) \w+(<.*>)?\(",
+        open_scope=r"\b(partial|record|using static) |\b(class|struct) \w+(<.{0,200}>)?\(",
         provided=frozenset({"ToString", "Equals", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals"}),
     )
 }

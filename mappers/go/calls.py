@@ -28,7 +28,7 @@ RULES = {
         (Path(__file__).with_name("calls.scm"),),
         Modules(_bindings, _locate),
         folder_is_module=True,
-        open_scope=r'(?m)^(import|\s)\s*\. "|^//go:generate',
+        open_scope=r'(?m)^(import|[ \t])[ \t]*\. "|^//go:generate',
         provided=frozenset({"min", "max", "clear", "copy", "close", "delete", "new", "len", "print", "println", "any"}),
     )
 }

@@ -8,6 +8,7 @@ from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, argumen
 from clawsweep.mapping.grouping import group_by
 from clawsweep.mapping.queries import Query
 from clawsweep.mapping.tree import Tree
+from clawsweep.state.features import FeatureKind
 
 HERE = Path(__file__).parent
 MODULE = Query(HERE / "module.scm", grammar="gomod", prepare=lambda text: text.partition("\nrequire")[0] + "\n")
@@ -49,16 +50,8 @@ def packages(tree: Tree, module: Package) -> Iterator[Seed]:
         if entry.command:
             yield Seed(f"Go command {entry.command}", "cli-command", "go-cmd", folder, files, [entry], "", context)
         else:
-            yield Seed(
-                f"Go package {name}",
-                "library" if code else "test-suite",
-                "go-package",
-                folder,
-                files,
-                [entry],
-                "",
-                context,
-            )
+            kind: FeatureKind = "library" if code else "test-suite"
+            yield Seed(f"Go package {name}", kind, "go-package", folder, files, [entry], "", context)
 
 
 def _first_built(tree: Tree, files: list[str]) -> tuple[str, bool] | None:
@@ -77,8 +70,8 @@ def _face(files: list[str]) -> str:
 
 
 def _imported(tree: Tree, module: Package, files: list[str]) -> list[str]:
-    imports = "\n".join(facts.imports for path in files if (facts := tree.facts(path)))
-    return [module.path(inside) for inside in re.findall(rf'{re.escape(module.name)}(?:/([^"\n]*))?"', imports)]
+    imports = " ".join(facts.imports for path in files if (facts := tree.facts(path))).replace('"', " ").split()
+    return [module.path(one[len(module.name) + 1 :]) for one in imports if f"{one}/".startswith(f"{module.name}/")]
 
 
 ECOSYSTEM = Ecosystem(

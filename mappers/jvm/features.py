@@ -41,7 +41,7 @@ def _gradle(tree: Tree, manifest: str) -> Package:
     gradle = "./gradlew" if join(top, "gradlew") in tree else "gradle"
     gradle += f" -p {argument(root[len(top) :].lstrip('/'))}" if root != top else ""
     frameworks = _frameworks(
-        " ".join(re.findall(r"(?m)^\s*(?:id|alias|apply|android|implementation)\b.*", tree.text(manifest)))
+        " ".join(re.findall(r"(?m)^[ \t]*(?:id|alias|apply|android|implementation)\b.*", tree.text(manifest)))
     )
     commands: dict[str, str | None] = {
         "typecheck": run_in(top, f"{gradle} assemble"),

@@ -18,7 +18,7 @@ AbortController Blob File FormData Map Set WeakMap WeakRef Promise Symbol TextEn
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
-    if match := _STATEMENT.match(re.sub(r"\s//.*|/\*.*?\*/", "", statement)):
+    if match := _STATEMENT.match(re.sub(r"\s//.*|/\*.*?(?:\*/|(?m:$))", "", statement)):
         names, module = match.groups()
         if "{" in names:
             for member in map(_MEMBER.fullmatch, map(str.strip, re.split(r"[{}]", names)[1].split(","))):
@@ -51,7 +51,7 @@ _TYPED = CallRules(
     dynamic=True,
     marks_module=r"\b(import|exports?|require)\b",
     open_scope=r"export\s+(type\s+)?\*\s+from|Object\.(assign|define|setProto)|exports\s*=\s*(?![\s{])|exports\[|\.\.\.require"
-    r"|exports\s*=\s*\{[^}]*\.\.\.|new Proxy\(|prototype\[|\binherits\(|declare global",
+    r"|exports\s*=\s*\{[^}]{0,10000}\.\.\.|new Proxy\(|prototype\[|\binherits\(|declare global",
     provided=frozenset(_GLOBALS.split()),
 )
 # JavaScript takes any number of arguments.

@@ -2,15 +2,34 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from clawsweep.mapping.ecosystem import Package, folder_of, join
-from clawsweep.mapping.queries import Query, literal
+from clawsweep.mapping.queries import Match, Query, literal
 from clawsweep.mapping.routes import written
 from clawsweep.mapping.tree import Tree
 
 HERE = Path(__file__).parent
 NAMES = Query(HERE / "names.scm")
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+
+
+class _Names(NamedTuple):
+    imports: dict[str, Match]
+    constants: dict[str, str]
+
+
+def _names(tree: Tree, path: str) -> _Names:
+    """Of several with one name, the first counts."""
+
+    def read() -> _Names:
+        matches = tree.matches(path, NAMES)[::-1]
+        return _Names(
+            {match["local"] or match["exported"]: match for match in matches if "from" in match},
+            {match["constant"]: match["value"] for match in matches if "constant" in match},
+        )
+
+    return tree.once(f"names\0{path}", read)
 
 
 def resolve(tree: Tree, target: str) -> str | None:
@@ -27,11 +46,9 @@ def resolve_import(tree: Tree, package: Package, importer: str, specifier: str) 
 
 def origin(tree: Tree, package: Package, path: str, name: str) -> tuple[str, str] | None:
     """The file that a name is imported from, and its name there, which is empty for the default export."""
-    for match in tree.matches(path, NAMES):
-        if (match["local"] or match["exported"]) == name:
-            home = resolve_import(tree, package, path, literal(match["from"]) or "")
-            return (home, match["exported"]) if home else None
-    return None
+    match = _names(tree, path).imports.get(name)
+    home = match and resolve_import(tree, package, path, literal(match["from"]) or "")
+    return (home, match["exported"]) if match and home else None
 
 
 def address(tree: Tree, package: Package, path: str, expression: str) -> str:
@@ -39,8 +56,7 @@ def address(tree: Tree, package: Package, path: str, expression: str) -> str:
 
     def constant(name: str) -> str:
         home, there = origin(tree, package, path, name) or (path, name)
-        values = (match["value"] for match in tree.matches(home, NAMES) if there and match["constant"] == there)
-        return written(next(values, name))
+        return written(_names(tree, home).constants.get(there, name))
 
     if (text := literal(expression)) is not None:
         return re.sub(r"\$\{([^}]+)\}", lambda field: constant(field[1]), text)

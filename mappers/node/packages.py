@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from clawsweep.mapping.ecosystem import Entry, Package, argument, folder_of, join, name_of, run_in, upwards
-from clawsweep.mapping.manifests import Data, fits, read
+from clawsweep.mapping.globs import Globs
+from clawsweep.mapping.manifests import Data, read
 from clawsweep.mapping.tree import Tree
 
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
@@ -18,7 +19,7 @@ _SCRIPTS = {
     "test": ("test",),
 }
 _ENTRY_SCRIPTS = ("start", "build", "test", "lint", "typecheck", "format")
-_NO_CHECK = re.compile(r"--(?:fix|write|apply)\b|prettier\b.* -w\b|no test specified")
+_NO_CHECK = re.compile(r"--(?:fix|write|apply)\b|prettier\b.{0,500} -w\b|no test specified")
 _ONE_TEST_RUNNER = re.compile(r"(?:vitest(?: run)?|jest|node --test)(?: --[\w=./-]+)*")
 _FRAMEWORKS = {name: name for name in ("next", "react", "react-router", "express", "fastify", "hono", "vue", "svelte")}
 _FRAMEWORKS |= {"react-router-dom": "react-router", "vitest": "vitest", "jest": "jest", "nx": "nx", "turbo": "turbo"}
@@ -50,17 +51,17 @@ def read_package(tree: Tree, manifest: str) -> Package | None:
 
 def bare_packages(tree: Tree) -> Iterator[Package]:
     """Folders of source where a workspace keeps its members, with no manifest of their own."""
-    patterns = [*_APP_FOLDERS, *(glob for glob in _members(tree, "") if "**" not in glob or glob[0] == "!")]
+    patterns = Globs([*_APP_FOLDERS, *(glob for glob in _members(tree) if "**" not in glob or glob[0] == "!")])
     sources = (path for suffix in ("*.ts", "*.tsx", "*.js", "*.jsx", "*.mjs") for path in tree.named(suffix))
     declared = {above for path in tree.named("package.json") for above in upwards(folder_of(path))}
     for root in sorted({above for folder in set(map(folder_of, sources)) for above in upwards(folder)} - declared):
-        if root and fits(root, patterns):
+        if root and root in patterns:
             yield Package(name_of(root), folder=root, frameworks=_frameworks(tree, root, read(tree, "package.json")))
 
 
-def _members(tree: Tree, root: str) -> list[str]:
-    workspaces = read(tree, join(root, "package.json"))["workspaces"]
-    lists = workspaces, workspaces["packages"], read(tree, join(root, "pnpm-workspace.yaml"))["packages"]
+def _members(tree: Tree) -> list[str]:
+    workspaces = read(tree, "package.json")["workspaces"]
+    lists = workspaces, workspaces["packages"], read(tree, "pnpm-workspace.yaml")["packages"]
     return [member.text for members in lists for member in members.elements if member.text]
 
 
@@ -74,10 +75,10 @@ def _manager(tree: Tree, root: str) -> str:
 
 
 def _frameworks(tree: Tree, root: str, npm: Data) -> list[str]:
-    names = [name for kind in ("dependencies", "devDependencies") for name in npm[kind].names]
+    names = [name for name in _FRAMEWORKS if npm["dependencies"][name] or npm["devDependencies"][name]]
     if tree.first(*(join(root, f"next.config.{suffix}") for suffix in ("js", "mjs", "ts"))):
         names += ["next", "react"]
-    return sorted({_FRAMEWORKS[name] for name in names if name in _FRAMEWORKS})
+    return sorted({_FRAMEWORKS[name] for name in names})
 
 
 def _command(tree: Tree, package: Package, names: tuple[str, ...]) -> str | None:
@@ -96,5 +97,6 @@ def _command(tree: Tree, package: Package, names: tuple[str, ...]) -> str | None
 
 def _is_turbo_task(tree: Tree, package: Package, name: str) -> bool:
     turbo = read(tree, "turbo.json")
-    tasks = (turbo["tasks"] or turbo["pipeline"]).names
-    return (name in tasks or f"{package.name}#{name}" in tasks) and fits(package.root, _members(tree, ""))
+    tasks = turbo["tasks"] or turbo["pipeline"]
+    is_task = bool(tasks[name] or tasks[f"{package.name}#{name}"])
+    return is_task and package.root in tree.once("workspace members", lambda: Globs(_members(tree)))

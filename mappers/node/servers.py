@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from clawsweep.mapping.ecosystem import Entry, Package, Seed, folder_of, join
 from clawsweep.mapping.grouping import group_by
-from clawsweep.mapping.queries import Match, Query, literals
+from clawsweep.mapping.queries import Match, Query, chains, literals
 from clawsweep.mapping.routes import METHODS, Mounts, route_seeds, url
 from clawsweep.mapping.tree import Tree
 
@@ -13,7 +13,7 @@ from .modules import HERE, address, origin, resolve_import
 
 _CALL = (
     rb"\.(?:(?:get|post|put|patch|delete|all|use|route)(?:<[^(]*>)?\(\s*\[?(?:[\"'`][/*]|`\$)"
-    rb"|register\(|route\(\{|(?:use|route)\([\w.]+ ?[,+])"
+    rb"|on\(\s*\[?[\"'][A-Z]|register\(|route\(\{|(?:use|route)\([\w.]+ ?[,+])"
 )
 SERVERS = Query(HERE / "servers.scm", (_CALL, rb"Router\("))
 _LABELS = {"express": "Express", "fastify": "Fastify", "hono": "Hono"}
@@ -55,28 +55,32 @@ class _Server:
     def read(self, path: str) -> Iterator[tuple[Router, str, str]]:
         """The routers, methods and addresses in a file. Its mounts are noted on the way."""
         matches = self._tree.matches(path, SERVERS)
-        declared = [match for match in matches if "router" in match]
-        self._bases |= {(path, match["router"]): "" for match in declared}
+        self._bases |= {(path, match["router"]): "" for match in matches if "router" in match}
         clients = {match["client"] for match in matches if "client" in match}
-        plugins = [match for match in matches if match["method"] == "register" and match.arguments]
-        for chain in group_by((match for match in matches if "method" in match), lambda call: str(call.start)).values():
-            first = chain[-1]
-            holder = next((match["router"] for match in declared if match.start <= first.start < match.end), "")
+        for chain, around in chains(matches):
+            first = chain[0]
+            holder = next((match["router"] for match in around if "router" in match), "")
             name = first["receiver"] or (first["field"] if _ROUTER_NAME.fullmatch(first["field"]) else holder)
             # Of a chain's calls, which all start at one place, the last that encloses this one is the innermost.
-            around = {one.start: one for one in plugins if one.start < first.start < one.end}
-            prefix = url(*(self._option(path, one.arguments[-1], "prefix") for one in around.values()))
+            plugins = {one.start: one for one in around if one["method"] == "register" and one.arguments}
+            prefix = url(*(self._option(path, one.arguments[-1], "prefix") for one in plugins.values()))
             if (path, name) in self._bases:
-                yield from self._follow((path, name), prefix, chain[::-1], is_certain=True)
-            elif name not in clients and (around or self._may_be_router(path, name)):
+                yield from self._follow((path, name), prefix, chain, is_certain=True)
+            elif name not in clients and (plugins or self._may_be_router(path, name)):
                 is_certain = bool(_ROUTER_NAME.fullmatch(name)) or name in _ROUTER_OR_CLIENT
-                yield from self._follow((path, ""), prefix, chain[::-1], is_certain=is_certain)
+                yield from self._follow((path, ""), prefix, chain, is_certain=is_certain)
 
     def _may_be_router(self, path: str, name: str) -> bool:
         if name in _ROUTER_OR_CLIENT:
             home = origin(self._tree, self._package, path, name)
-            return not home or any("router" in match for match in self._tree.matches(home[0], SERVERS))
+            return not home or bool(self._routers_in(home[0]))
         return not name or bool(_ROUTER_NAME.fullmatch(name))
+
+    def _routers_in(self, path: str) -> set[str]:
+        def find() -> set[str]:
+            return {match["router"] for match in self._tree.matches(path, SERVERS) if "router" in match}
+
+        return self._tree.once(f"routers\0{path}", find)
 
     def link_exports(self) -> None:
         """A router that is mounted nowhere by its name is taken for its file's default export."""
@@ -97,6 +101,9 @@ class _Server:
                     yield from ((router, verb, url(base, own)) for verb in _described_methods(first))
             elif method == "route" and len(call.arguments) == 1:
                 latest = self._addresses(path, first)
+            elif method == "on":  # Hono's has methods, addresses and a handler; an emitter's has two arguments
+                for own in self._addresses(path, call.arguments[1]) if len(call.arguments) > 2 else ():
+                    yield from ((router, verb, url(base, own)) for verb in literals(first))
             elif method not in (*METHODS, "all"):
                 self._mount(router, base, call)
             elif is_certain or _HANDLER.match(call.arguments[-1]):
@@ -143,8 +150,7 @@ class _Server:
             if (path, argument) in self._bases:
                 yield path, argument
             elif argument.isidentifier() and (found := origin(self._tree, self._package, path, argument)):
-                names = {match["router"] for match in self._tree.matches(found[0], SERVERS)}
-                yield found if found[1] in names else (found[0], "")
+                yield found if found[1] in self._routers_in(found[0]) else (found[0], "")
             elif argument.startswith(("require(", "import(")) and (specifiers := literals(argument)):
                 yield resolve_import(self._tree, self._package, path, specifiers[0]) or "", ""
 

@@ -13,4 +13,4 @@
     object: [(identifier) @receiver (member_expression property: (_) @field) (new_expression) (call_expression)]
     property: (property_identifier) @method)
   arguments: (arguments) @arguments
-  (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all" "use" "route" "register" "basePath")) @_call
+  (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all" "on" "use" "route" "register" "basePath")) @_call

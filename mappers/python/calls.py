@@ -13,8 +13,7 @@ def _bindings(statement: str) -> Iterator[Binding]:
     except SyntaxError:
         return
     if isinstance(node, ast.ImportFrom):
-        module = filter(None, ["." * node.level, *(node.module or "").split(".")])
-        start = tuple(module)
+        start = tuple(filter(None, ["." * node.level, *(node.module or "").split(".")]))
         yield from (Binding(alias.asname or alias.name, (*start, alias.name)) for alias in node.names)
     elif isinstance(node, ast.Import):
         for alias in node.names:

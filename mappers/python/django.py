@@ -10,7 +10,7 @@ from clawsweep.mapping.tree import Tree
 
 from .modules import HERE, Modules
 
-URLS = Query(HERE / "django.scm", (rb"urlpatterns\b[^\n=]*=",))
+URLS = Query(HERE / "django.scm", (rb"urlpatterns\b[^\n=]{0,200}=", rb"outer\.register\("))
 
 
 def django_routes(tree: Tree, package: Package) -> Iterator[Seed]:
@@ -21,8 +21,13 @@ def django_routes(tree: Tree, package: Package) -> Iterator[Seed]:
             holder = next(((path, outer["list"]) for outer in around if "list" in outer), None)
             address = "".join(_address(modules, path, call) for call in (*around, match))
             view = match.argument(1, "view")
-            if holder and match["function"] == "include":
-                if included := _included(modules, path, match.argument(0)):
+            if "router" in match:
+                if (viewset := match.argument(1, "viewset")) and not _nests_routers(tree, path):
+                    prefix = modules.string(path, match.argument(0, "prefix"))
+                    router = modules.locate(path, f"{match['router']}.urls")
+                    views.append((router, prefix and f"{prefix}/", _view(modules, path, viewset)))
+            elif holder and (match["function"] == "include" or "urls" in match):
+                if included := _included(modules, path, match["urls"] or match.argument(0)):
                     mounts.add(holder, address, included)
             elif holder and "function" in match and not re.match(r"include\(|\.\.\.|[\w.]+\.urls\Z", view):
                 views.append((holder, address, _view(modules, path, view)))
@@ -36,6 +41,11 @@ def django_routes(tree: Tree, package: Package) -> Iterator[Seed]:
         return [join(folder_of(path), "urls.py")]
 
     yield from route_seeds("Django routes", "python-django-route", entries, url_file)
+
+
+def _nests_routers(tree: Tree, path: str) -> bool:
+    """Such a router has a prefix that is not written out."""
+    return bool((facts := tree.facts(path)) and "rest_framework_nested" in facts.imports)
 
 
 def _address(modules: Modules, path: str, call: Match) -> str:

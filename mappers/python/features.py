@@ -34,7 +34,7 @@ _REQUIREMENTS = ("requirements.txt", "requirements-dev.txt", "dev-requirements.t
 
 def read_package(tree: Tree, manifest: str) -> Package | None:
     root = folder_of(manifest)
-    if manifest.endswith((".txt", ".ini")) and root.rpartition("/")[2] in ("docs", "doc", "tests"):
+    if manifest.endswith((".txt", ".ini")) and name_of(root) in ("docs", "doc", "tests"):
         return None
     project = read(tree, join(root, "pyproject.toml"))
     locks = (manager for at in upwards(root) for lock, manager in _MANAGERS.items() if tree.exists(join(at, lock)))
@@ -102,7 +102,7 @@ def _tools_and_dependencies(tree: Tree, root: str) -> set[str]:
         if tree.first(*(join(root, tool + end) for end in (".ini", ".toml")))
     ]
     texts += ["pytest"] * bool(tree.first(join(root, "conftest.py"), join(root, "tests/conftest.py")))
-    return set(re.findall(r"(?m)^\s*([\w.-]+)", "\n".join(texts).lower()))
+    return set(re.findall(r"(?m)^[ \t]*([\w.-]+)", "\n".join(texts).lower()))
 
 
 def _setup(tree: Tree, root: str, keyword: str) -> str:

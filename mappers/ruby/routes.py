@@ -13,7 +13,8 @@ from clawsweep.mapping.tree import Tree
 HERE = Path(__file__).parent
 ROUTES = Query(HERE / "routes.scm")
 _ACTIONS = ("index", "new", "create", "show", "edit", "update", "destroy")
-_MOST_INCLUDED = 4  # files or concerns within one another
+_DEEPEST_INCLUDE = 4  # files or concerns within one another
+_MOST_INCLUDED = 50_000  # calls in all, since they can include themselves
 
 
 class Scope(NamedTuple):
@@ -46,11 +47,12 @@ class _Routes:
     def __init__(self, tree: Tree, package: Package) -> None:
         self._tree, self._package = tree, package
         self._concerns: dict[str, list[Match]] = {}
+        self._calls_included = 0
 
     def within(self, calls: list[Match], top: Scope, depth: int) -> Iterator[tuple[str, str, str]]:
         """Controllers, actions and routes."""
         scopes: dict[Match, Scope] = {}
-        for call, around in nested(calls if depth <= _MOST_INCLUDED else []):
+        for call, around in nested(calls if depth <= _DEEPEST_INCLUDE else []):
             if concern := next((block for block in around if block["method"] == "concern"), None):
                 self._concerns.setdefault(_word(concern.argument(0)), []).append(call)
                 continue
@@ -62,11 +64,17 @@ class _Routes:
                 for included in self._included(call):
                     yield from self.within(included, scopes[call], depth + 1)
 
-    def _included(self, call: Match) -> list[list[Match]]:
-        if call["method"] == "draw":
-            return [self._tree.matches(self._package.path("config/routes", f"{_word(call.argument(0))}.rb"), ROUTES)]
+    def _included(self, call: Match) -> Iterator[list[Match]]:
         names = " ".join(call.arguments) if call["method"] == "concerns" else call.argument(None, "concerns")
-        return [list(self._concerns.get(name, ())) for name in re.findall(r"\w+", names)]
+        for name in [_word(call.argument(0))] if call["method"] == "draw" else re.findall(r"\w+", names):
+            if self._calls_included > _MOST_INCLUDED:
+                return
+            calls = self._drawn(name) if call["method"] == "draw" else list(self._concerns.get(name, ()))
+            self._calls_included += len(calls)
+            yield calls
+
+    def _drawn(self, name: str) -> list[Match]:
+        return self._tree.matches(self._package.path("config/routes", f"{name}.rb"), ROUTES)
 
 
 def _word(text: str) -> str:

@@ -7,6 +7,7 @@ from clawsweep.mapping.call_rules import Binding, CallRules, Lookup, Modules
 from clawsweep.repo.snapshots import Snapshot
 
 _CRATE_NAME = re.compile(r'^name\s*=\s*"(.+)"', re.MULTILINE)
+_LONGEST_PATH = 30
 _FOLDER_MODULES = ("mod", "lib", "main")
 _FROM_TRAITS = """as_mut as_ref borrow clone cmp default drop eq fmt from from_str hash into into_iter max min ne
 partial_cmp to_owned to_string try_from try_into"""
@@ -15,9 +16,11 @@ partial_cmp to_owned to_string try_from try_into"""
 def _bindings(statement: str) -> Iterator[Binding]:
     tree = re.sub(r"//.*", "", statement).partition("use ")[2]
     prefixes: list[tuple[str, ...]] = [()]
-    for text, mark in re.findall(r"([^{},;]*)([{},;])", tree):
+    for text, mark in re.findall(r"([^{},;]*)([{},;]|$)", tree):
         written, _, alias = text.partition(" as ")
         path = (*prefixes[-1], *re.findall(r"[\w*]+", written))
+        if len(path) > _LONGEST_PATH:
+            return
         if mark == "{":
             prefixes.append(path)
         elif written.strip() and path:
@@ -70,7 +73,7 @@ RULES = {
     "rust": CallRules(
         (Path(__file__).with_name("calls.scm"),),
         Modules(_bindings, _locate, absolute_paths=True),
-        open_scope=r"(?m)^(?! +use super::\*) *(pub\S* )?use [^;]*\*|^[\w:]+! ?[({]"
+        open_scope=r"(?m)^(?! +use super::\*) *(pub\S* )?use [^;]{0,2000}\*|^[\w:]+! ?[({]"
         r"|^impl\b.*\b(Deref|Iterator|\w*Read|\w*Write|Future|Stream) for ",
         provided=frozenset([*_FROM_TRAITS.split(), "size_of", "align_of", "Result", "Option", "Box", "String", "Vec"]),
     )

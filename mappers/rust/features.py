@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, argument, below, folder_of, name_of
 from clawsweep.mapping.manifests import read
@@ -9,6 +10,7 @@ from clawsweep.mapping.tree import Tree
 from clawsweep.state.features import FeatureKind
 
 _FOLDERS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
+_USUAL_ROOT = re.compile(r"/([^/]+?)(?:/main)?\.rs")
 _SUITES: dict[str, tuple[str, FeatureKind]] = {
     "test": ("integration tests", "test-suite"),
     "example": ("examples", "library"),
@@ -24,12 +26,10 @@ def read_package(tree: Tree, manifest: str) -> Package:
     commands["format"] = f"cargo fmt{scope.replace('--workspace', '--all')} --check"
     frameworks = [name for name in ("actix-web", "axum", "clap", "rocket", "tokio") if cargo["dependencies"][name]]
     package = Package(cargo["package"]["name"].text, manifest, commands, "cargo", frameworks)
-    tests: dict[str, str] = {}
+    tests = cache(lambda: {file: name for name, file in _targets(tree, package, "test").items()})
 
     def test_one(path: str) -> str | None:
-        if not tests:
-            tests.update({file: name for name, file in _targets(tree, package, "test").items()})
-        return f"cargo test{where} --test {argument(tests[path])}" if path in tests else None
+        return f"cargo test{where} --test {argument(tests()[path])}" if path in tests() else None
 
     package.test_command = test_one
     return package
@@ -60,8 +60,7 @@ def targets(tree: Tree, package: Package) -> Iterator[Seed]:
 def _targets(tree: Tree, package: Package, kind: str) -> dict[str, str]:
     """The root file of each target of a kind, by name."""
     cargo, folder = read(tree, package.manifest), package.path(_FOLDERS[kind])
-    usual = re.compile(rf"{re.escape(folder)}/([^/]+?)(?:/main)?\.rs")
-    found = {match[1]: path for path in package.below(folder) if (match := usual.fullmatch(path))}
+    found = {match[1]: path for path in package.below(folder) if (match := _USUAL_ROOT.fullmatch(path, len(folder)))}
     if kind == "bin" and (main := tree.first(package.path("src/main.rs"))):
         found[package.name] = main
     declared = {
@@ -70,7 +69,8 @@ def _targets(tree: Tree, package: Package, kind: str) -> dict[str, str]:
     }
     if cargo["package"]["autobenches" if kind == "bench" else f"auto{kind}s"].is_false:
         found = {}
-    found = {name: path for name, path in found.items() if path not in declared.values()} | declared
+    taken = set(declared.values())
+    found = {name: path for name, path in found.items() if path not in taken} | declared
     return {name: path for name, path in found.items() if path in tree}
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, argument, folder_of, name_of
+from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, argument, folder_of, name_of, upwards
 from clawsweep.mapping.queries import Query, literal, nested
 from clawsweep.mapping.tree import Tree
 
@@ -20,7 +20,7 @@ def read_package(tree: Tree, manifest: str) -> Package:
     suites = {folder: name for folder, (name, call) in _declared(tree, package).items() if call == "testTarget"}
     package.commands["test"] = f"swift test{where}" if suites else None
     package.test_command = lambda path: next(
-        (f"swift test{where} --filter {argument(name)}" for at, name in suites.items() if path.startswith(f"{at}/")),
+        (f"swift test{where} --filter {argument(suites[at])}" for at in upwards(path) if at in suites),
         None,
     )
     return package

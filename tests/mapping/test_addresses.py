@@ -135,3 +135,24 @@ def users(): ...
 def a(): ...
 """
     assert Map(project, {"requirements.txt": "flask\n", "app.py": app}).routes == {"{methods} /a"}
+
+
+def test_hono_routes_with_their_methods_as_an_argument(project):
+    source = "const app = new Hono()\napp.on(['PUT', 'PURGE'], '/a', h)\napp.on('GET', ['/b'], h)\napp.on('error', h)\n"
+    assert Map(project, npm("hono") | {"app.ts": source}).routes == {"PUT /a", "PURGE /a", "GET /b"}
+
+
+def test_the_routers_of_django_rest_framework(project):
+    files = {
+        "urls.py": "from api import router\n"
+        "urlpatterns = [path('v1/', include(router.urls)), path('v2/', include('shop.urls'))]\n",
+        "api.py": "from shop import views\nrouter = DefaultRouter()\nrouter.register(r'users', views.Users)\n",
+        "shop/urls.py": "from .views import Carts\nrouter.register('carts', Carts)\nurlpatterns = router.urls\n",
+        "shop/views.py": "class Users: ...\nclass Carts: ...\n",
+    }
+    assert Map(project, files).entries("route") == dict.fromkeys(["/v1/users/", "/v2/carts/"], "shop/views.py")
+
+
+def test_a_nested_aspnet_class_has_only_its_own_prefix(project):
+    source = '[Route("a")] class A { [HttpGet] void F() {} [Route("b")] class B { [HttpPost] void G() {} } }'
+    assert Map(project, {"Web.csproj": "<Project />", "A.cs": source}).routes == {"GET /a", "POST /b"}
