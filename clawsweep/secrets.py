@@ -13,7 +13,7 @@ SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|WEBHOOK", re.IG
 class Rule(NamedTuple):
     label: str
     needles: tuple[str, ...]  # lower case; the pattern is compiled and run only on lines that hold one
-    pattern: str  # group 1 is the secret
+    pattern: str  # group 1 is the secret; a match without it only passes over text
     certain: bool = True  # the shape belongs to an issuer, so a match is not a guess from a name
     spans_lines: bool = False
     sign: str = ""  # a short pattern that such a line must hold too, in lower case
@@ -74,8 +74,10 @@ _RULES = (
     Rule(
         "credential",
         _NAME_WORDS,
-        _NAME + r"(?:=|: | = )((?=[\w+/=!@#%^&*-]{0,40}\d[\w+/=!@#%^&*-]{0,40}\d)(?=[\d+/=_-]{0,40}[A-Za-z])"
-        r"[\w+/][\w+/=!@#%^&*-]{9,})(?= #|\s*$)",
+        _NAME + r"(?:=|: | = )(?=[\w+/=!@#%^&*-]{0,40}\d[\w+/=!@#%^&*-]{0,40}\d)(?=[\d+/=_-]{0,40}[A-Za-z])"
+        r"(?=[\w+/])(?:([\w+/=!@#%^&*-]{10,}+)(?= #|\s*$)"
+        # Each name inside a long run would search to the same end again.
+        r"|[\w+/=!@#%^&*-]{200,}(?=[\w+/=!@#%^&*-]{40}))",
         certain=False,
     ),
     Rule(
@@ -107,10 +109,16 @@ def find_secrets(text: str) -> Iterator[Secret]:
     lowered = text.encode("ascii", errors="replace").lower().decode()  # unlike str.lower, this moves no offset
     holding = cache(lambda needles: _lines_holding(needles, lowered))
     for rule in _RULES:
-        stretches = [line for line in holding(rule.needles) if re.compile(rule.sign).search(lowered, *line)]
-        for start, end in [(0, len(text))] if stretches and rule.spans_lines else stretches:
-            for match in re.compile(rule.pattern).finditer(text, start, end):
-                yield Secret(rule.label, *match.span(1), rule.certain, rule.spans_lines)
+        stretches = holding(rule.needles)
+        if stretches and rule.sign:
+            has_sign = re.compile(rule.sign).search
+            stretches = [line for line in stretches if has_sign(lowered, *line)]
+        if stretches:
+            find = re.compile(rule.pattern).finditer
+            for start, end in [(0, len(text))] if rule.spans_lines else stretches:
+                for match in find(text, start, end):
+                    if match[1]:
+                        yield Secret(rule.label, *match.span(1), rule.certain, rule.spans_lines)
 
 
 def _lines_holding(needles: tuple[str, ...], text: str) -> list[tuple[int, int]]:

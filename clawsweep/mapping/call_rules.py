@@ -61,8 +61,7 @@ class CallRules:
 
 @cache
 def rules_for(language: Language | None) -> CallRules | None:
-    module = language and f"clawsweep.mappers.{language.queries[0].parent.name}.calls"
-    if language is None or not module or not find_spec(module):
+    if language is None or not find_spec(module := f"clawsweep.mappers.{language.queries[0].parent.name}.calls"):
         return None
     rules: dict[str, CallRules] = import_module(module).RULES
     return rules.get(language.name)

@@ -29,10 +29,11 @@ class Signature(NamedTuple):
         if arguments.positional > len(slots) and not self.rest:
             return f"passes {given}, and it takes at most {len(slots)}"
         unfilled = slots[arguments.positional :] + [one for one in self.parameters if not one.positional]
+        open_names, given_names = {parameter.name for parameter in unfilled}, set(arguments.keywords)
         for keyword in arguments.keywords:
-            if not self.keyword_rest and all(parameter.name != keyword for parameter in unfilled):
+            if not self.keyword_rest and keyword not in open_names:
                 return f"passes `{keyword}`, which it cannot take by that name"
-        needed = [one for one in self.parameters if one.required and one.name not in arguments.keywords]
+        needed = [one for one in self.parameters if one.required and one.name not in given_names]
         if (count := sum(parameter.positional for parameter in needed)) > arguments.positional:
             return f"passes {given}, and it needs {count}"
         return next((f"does not pass `{one.name}`" for one in needed if not one.positional), None)

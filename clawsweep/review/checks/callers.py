@@ -23,6 +23,7 @@ from clawsweep.review.places import cite
 from clawsweep.review.subjects import owner_name
 
 _MOST_FUNCTIONS = 300
+_MOST_OVERLOADS = 50
 _MOST_USERS = 40  # files read for one function
 _MOST_PLACES = 10  # cited in one claim
 # The author knows that this may fail.
@@ -30,7 +31,7 @@ _EXPECTED = re.compile(
     r"@ts-(ignore|expect-error)|type: ignore|\b(assert)?[rR]aises\b|raise_error|assert_raise|expectException"
     r"|\bhasattr\(|respond_to\?|_exists\(|function_exported\?|\btypeof\b|\bsuppress\("
 )
-_CAUGHT = re.compile(r"\b(except|rescue)\b.*\b(Import|ModuleNotFound|Attribute|Name|Type|NoMethod|Argument)Error")
+_CAUGHT = re.compile(r"\b(except|rescue)\b.{0,200}\b(Import|ModuleNotFound|Attribute|Name|Type|NoMethod|Argument)Error")
 
 
 class Break(NamedTuple):
@@ -56,7 +57,9 @@ def broken_callers(diff: Diff, functions: list[ChangedFunction]) -> Iterator[Cla
 
 def _target(diff: Diff, function: ChangedFunction) -> Target | None:
     rules, symbol = rules_for(function.old_file.language), function.symbol
-    if rules is None or (symbol.kind == "type" and not rules.modules) or _takes_all_it_took(function, rules):
+    if rules is None or max(len(function.old), len(function.new)) > _MOST_OVERLOADS:
+        return None
+    if (symbol.kind == "type" and not rules.modules) or _takes_all_it_took(function, rules):
         return None
     owner = owner_name(symbol)
     stayed = function.new_file.outline.symbols if function.new_file and rules.ignores_case and not function.new else []

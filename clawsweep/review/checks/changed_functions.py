@@ -7,6 +7,8 @@ from clawsweep.mapping.outline import Symbol
 from clawsweep.review.diff import Diff, FileDiff
 from clawsweep.text import compact
 
+_LONGEST_LINE = 1000  # of a header: in minified code, one line holds every function
+
 
 class ChangedFunction(NamedTuple):
     """With its overloads. A removed type counts too, as some languages call one to make an instance."""
@@ -34,7 +36,7 @@ def changed_functions(diff: Diff, files: list[FileDiff]) -> list[ChangedFunction
 
 
 def header(file: SourceFile, symbol: Symbol) -> str:
-    return "\n".join(file.lines[symbol.line - 1 : symbol.header_end])
+    return "\n".join(line[:_LONGEST_LINE] for line in file.lines[symbol.line - 1 : symbol.header_end])
 
 
 def _compare(old_file: SourceFile, home: str, new_file: SourceFile | None) -> list[ChangedFunction]:

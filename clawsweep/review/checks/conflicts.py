@@ -1,6 +1,7 @@
 """Markers that a merge left behind."""
 
 import re
+from collections.abc import Iterator
 
 from clawsweep.mapping.index import SourceFile
 from clawsweep.review.checks.fixtures import is_fixture
@@ -22,8 +23,9 @@ def conflict_markers(file: FileDiff) -> list[Claim]:
     starts: list[int] = []
     is_open = False
     markers = [number for number in sorted(file.added) if _MARKER.match(new.lines[number - 1])]
+    quoted = set(_quoted_lines(new, markers[:_MOST_MARKERS]))
     for number in markers[:_MOST_MARKERS]:
-        if not _is_quoted(new, number):
+        if number not in quoted:
             opens = new.lines[number - 1].startswith("<")
             if opens or not is_open:
                 starts.append(number)
@@ -42,24 +44,34 @@ def conflict_markers(file: FileDiff) -> list[Claim]:
     return [claim]
 
 
-def _is_quoted(file: SourceFile, number: int) -> bool:
+def _quoted_lines(file: SourceFile, markers: list[int]) -> Iterator[int]:
     """Documents and tests show markers as examples."""
-    above = file.lines[: number - 1]
     if file.path.endswith(_PROSE):
-        return any(sum(line.startswith(fence) for line in above) % 2 for fence in _FENCES)
+        return _fenced(file.lines)
     if file.language is None:
-        return _in_here_document(above)
+        return _in_here_documents(file.lines)
     from clawsweep.mapping import grammars
 
-    node = grammars.parse(file.language.grammar, file.text).descendant_for_point_range((number - 1, 0), (number - 1, 7))
-    return bool(node and re.search(r"string|comment|content|heredoc|nowdoc", node.type))
+    root = grammars.parse(file.language.grammar, file.text)
+    nodes = ((number, root.descendant_for_point_range((number - 1, 0), (number - 1, 7))) for number in markers)
+    return (number for number, node in nodes if node and re.search(r"string|comment|content|heredoc|nowdoc", node.type))
 
 
-def _in_here_document(above: list[str]) -> bool:
+def _fenced(lines: list[str]) -> Iterator[int]:
+    open_fences: set[str] = set()
+    for number, line in enumerate(lines, 1):
+        if line.startswith(_FENCES):
+            open_fences ^= {line[0]}
+        elif open_fences:
+            yield number
+
+
+def _in_here_documents(lines: list[str]) -> Iterator[int]:
     tag = None
-    for line in above:
+    for number, line in enumerate(lines, 1):
         if tag is None:
             tag = (opened := _HERE_DOCUMENT.search(line)) and opened[1]
         elif line.strip() == tag:
             tag = None
-    return tag is not None
+        else:
+            yield number

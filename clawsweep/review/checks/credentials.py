@@ -1,7 +1,8 @@
 """Credentials that the change adds. No claim quotes a value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice, pairwise
 
 from clawsweep.repo.policy import Skip, is_secret_file, is_test
@@ -26,35 +27,40 @@ _GOOGLE_CLIENT = re.compile(r"firebase|google-?services?|maps\.google|mobilesdk_
 
 
 def new_credentials(diff: Diff) -> Iterator[Claim]:
+    known = cache(lambda: _values_before(diff))
     for file in diff.files:
         if file.new and file.added and not _is_for_tests(file.path):
-            yield from _in_changed_lines(file, diff)
-    for account in diff.skipped:
-        if account.reason == Skip.SECRET and _is_committed_in_clear(account.path, diff):
-            yield from _in_secret_file(account.path, diff)
+            yield from _in_changed_lines(file, known)
+    paths = [account.path for account in diff.skipped if account.reason == Skip.SECRET]
+    old = cache(lambda: "\n".join(diff.before.snapshot.text(path) or "" for path in paths))
+    for path in paths:
+        if _is_committed_in_clear(path, diff):
+            yield from _in_secret_file(path, diff.after.snapshot.text(path) or "", old())
 
 
-def _in_changed_lines(file: FileDiff, diff: Diff) -> Iterator[Claim]:
+def _values_before(diff: Diff) -> set[str]:
+    texts = (file.old.text for file in diff.files if file.old)
+    return {text[secret.start : secret.end] for text in texts for secret in find_secrets(text)}
+
+
+def _in_changed_lines(file: FileDiff, known: Callable[[], set[str]]) -> Iterator[Claim]:
     assert file.new
     text = file.new.text
     lines = text.split("\n")
     if not any(secret.certain for secret in find_secrets("\n".join(lines[at - 1] for at in sorted(file.added)))):
         return
     for line, secret in _real_secrets(file.path, text):
-        value = text[secret.start : secret.end]
-        moved = any(other.old and value in other.old.text for other in diff.files)
+        moved = text[secret.start : secret.end] in known()
         in_tests = any(symbol.kind == "block" and symbol.name == "tests" for symbol in file.new.enclosing(line))
         if secret.certain and not moved and not in_tests:
             yield _claim(secret.label, cite(file.new, line))
 
 
-def _in_secret_file(path: str, diff: Diff) -> Iterator[Claim]:
+def _in_secret_file(path: str, text: str, old: str) -> Iterator[Claim]:
     """Here the name of the file vouches for what would elsewhere be a guess."""
-    text = diff.after.snapshot.text(path) or ""
-    paths = (account.path for account in diff.skipped if account.reason == Skip.SECRET)
-    old = "\n".join(diff.before.snapshot.text(other) or "" for other in paths)
+    lines = text.split("\n")
     for line, secret in _real_secrets(path, text):
-        guess = not secret.certain and _MEANT_TO_BE_PUBLIC.search(text.split("\n")[line - 1])
+        guess = not secret.certain and _MEANT_TO_BE_PUBLIC.search(lines[line - 1])
         if not guess and text[secret.start : secret.end] not in old:
             yield _claim(secret.label, Evidence(path=path, start_line=line, end_line=line))
             return
@@ -63,8 +69,9 @@ def _in_secret_file(path: str, diff: Diff) -> Iterator[Claim]:
 def _real_secrets(path: str, text: str) -> Iterator[tuple[int, Secret]]:
     """With their line numbers, one a line."""
     seen = set()
+    is_google_client = "AIza" in text and _GOOGLE_CLIENT.search(f"{path} {text}")
     for secret in islice(find_secrets(text), _MOST_SECRETS):
-        if text.startswith("AIza", secret.start) and _GOOGLE_CLIENT.search(f"{path} {text}"):
+        if is_google_client and text.startswith("AIza", secret.start):
             continue
         line = text.count("\n", 0, secret.start) + 1
         if line not in seen and not _is_dummy(text[secret.start : secret.end]):

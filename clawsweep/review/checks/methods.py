@@ -8,7 +8,7 @@ from clawsweep.mapping.index import SourceFile
 from clawsweep.review.checks.changed_functions import header
 from clawsweep.review.checks.lineage import Declared, Lineage, find_type, lineage_of
 from clawsweep.review.checks.names import bindings, imports_from, may_be_rebound, split_path
-from clawsweep.review.checks.receivers import Instances
+from clawsweep.review.checks.receivers import Instances, instances_of
 from clawsweep.review.checks.targets import Target
 from clawsweep.review.subjects import COMMENT, owner_name
 
@@ -54,9 +54,9 @@ class Method(Target):
         own = [symbol for symbol in home.outline.symbols if symbol.qualified == outer and symbol.kind == "type"]
         return (home, own[0]) if own else find_type(self.index, home, split_path(outer) or (self.owner,))
 
-    @cached_property
+    @property
     def _instances(self) -> Instances:
-        return Instances(self.owner, self.function.old_file)
+        return instances_of(self.owner, self.function.old_file)
 
     @cached_property
     def _exported(self) -> list[str]:
@@ -83,7 +83,7 @@ class Method(Target):
                 else self._own_type
             )
         if use.qualifier and self._instances.include(user, use.qualifier, use.line):
-            stated = re.search(rf"((?:\w+(?:\.|::))*){re.escape(self.owner)}\b", user.text)
+            stated = re.search(rf"\b((?:\w+(?:\.|::)){{0,8}}){re.escape(self.owner)}\b", user.text)
             is_bound = not self.rules.modules or any(binding.local == self.owner for binding, _ in bindings(user))
             prefix = "" if is_bound or not stated else stated[1]
             return find_type(self.index, user, split_path(prefix + self.owner), self._own_type)
@@ -125,11 +125,11 @@ class Method(Target):
                 *(header(old, one) for one in old.enclosing(symbol.line) if one.kind == "block"),
             ]
         )
-        if _OVERRIDE.search(opening) or re.search(r"\bimpl\b.* for ", opening):
+        if _OVERRIDE.search(opening) or re.search(r"\bimpl\b.{0,500} for ", opening):
             return False
         name = re.escape(self.name)
         supplied = re.compile(
-            rf"""\.{name}\s*(=[^=]|: *\w)|(?<!:):{name}\b|(setattr|defineProperty)\(.*["']{name}["']"""
+            rf"""\.{name}\s*(=[^=]|: *\w)|(?<!:):{name}\b|(setattr|defineProperty)\(.{{0,200}}["']{name}["']"""
         )
         if self.rules.dynamic and any(supplied.search(hit.text) for hit in self.hits):
             return False

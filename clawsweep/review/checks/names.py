@@ -32,8 +32,7 @@ def imports_from(index: Index, user: SourceFile, written: tuple[str, ...], home:
     name = written[-1]
     for _ in range(hops):
         rules = rules_for(user.language)
-        module = _module_of(user, written, rules.modules) if rules and rules.modules else None
-        if module is None or not (rules and rules.modules):
+        if not (rules and rules.modules) or (module := _module_of(user, written, rules.modules)) is None:
             return False
         path = rules.modules.locate(Lookup(index.snapshot, user, home), module)
         if path == home:
@@ -59,7 +58,7 @@ def sees(user: SourceFile, written: tuple[str, ...], home: SourceFile, symbol: S
     full = (*split_path(package[1] if package else ""), *split_path(symbol.qualified))
     for entry in user.outline.imports:
         if imported := re.search(
-            rf"([\w.:\\]+[.:\\]{re.escape(written[0])}|\bas {re.escape(written[0])});?$", entry.text
+            rf"((?<![\w.:\\])[\w.:\\]+[.:\\]{re.escape(written[0])}|\bas {re.escape(written[0])});?$", entry.text
         ):
             return (*split_path(imported[1]), *written[1:]) == full
     if full[-len(written) :] != written:
@@ -67,7 +66,7 @@ def sees(user: SourceFile, written: tuple[str, ...], home: SourceFile, symbol: S
     outer = full[: -len(written)]
     prefix = r"(\.|::|\\|\s+(module|class|namespace)\s+|\s*\{\s*namespace\s+)".join(map(re.escape, outer))
     opened = rf"\b(package|using|namespace|module)\s+{prefix}\b|\bimport\s+(static\s+)?{prefix}(\.\*|$)"
-    listed = rf"\balias {prefix}\.\{{[^}}]*\b{re.escape(written[0])}\b"
+    listed = rf"\balias {prefix}\.\{{[^{{}}]*\b{re.escape(written[0])}\b"
     nested = (
         user is home and re.search(rf"\b(class|interface|object|enum|struct) {outer[-1]}\b", user.text)
         if outer
@@ -89,4 +88,9 @@ def may_be_rebound(user: SourceFile, name: str, line: int) -> bool:
 
 
 def is_import(file: SourceFile, line: int) -> bool:
-    return any(entry.start <= line <= entry.end for entry in file.outline.imports)
+    return line in _import_lines(file)
+
+
+@lru_cache(maxsize=256)
+def _import_lines(file: SourceFile) -> set[int]:
+    return {line for entry in file.outline.imports for line in range(entry.start, entry.end + 1)}

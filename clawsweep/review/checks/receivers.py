@@ -11,6 +11,9 @@ _FIELD = re.compile(r"(?:self\.|this\.|this->|\$this->|@)(\w+)")
 _BRACKETS = re.compile(r"\([^(){}]*\)|\{[^(){}]*\}")
 _CALL = "§"  # stands for a whole list of arguments
 _MOST_NESTING = 8
+_LONGEST_EXPRESSION = 2000
+_BINDS_BEFORE = re.compile(r"(\b(for|as|lambda|let|var|val|const|mut|[A-Z]\w*)|[\w\]]>) $|\|$|\b(Some|Ok)\($")
+_BINDS_AFTER = re.compile(r"\s*: *[\w&\"']| \*?[\w.]*[A-Z]|(, *\w+)*\)? *(=>|-> |in )|(, *\w+)+ *:?=[^=]")
 
 
 class Instances:
@@ -19,7 +22,7 @@ class Instances:
     def __init__(self, owner: str, home: SourceFile) -> None:
         self.owner = re.escape(owner)
         self._holds = cache(self._is_stated)
-        returns = re.compile(rf"\)\s*(->|:)?\s*[&*]?(mut )?({self.owner}|Self)\s*(\{{|:\s*$)|\b{self.owner} \w+\(")
+        returns = re.compile(rf"\)\s*+(->|:)?\s*+[&*]?(mut )?({self.owner}|Self)\s*(\{{|:\s*$)|\b{self.owner} \w+\(")
         makers = [
             one.name for one in home.outline.symbols if returns.search(header(home, one)) and one.kind == "function"
         ]
@@ -35,6 +38,8 @@ class Instances:
 
     def include(self, user: SourceFile, expression: str, line: int) -> bool:
         flat = _flattened(expression)
+        if len(flat) > _LONGEST_EXPRESSION:
+            return False
         if self._made.fullmatch(flat):
             return True
         head = re.sub(f"{self._links}$", "", flat)
@@ -63,7 +68,7 @@ class Instances:
         typed = rf"(?:\w+\.)?{self.owner}\b"
         for match in re.finditer(rf"(?<![\w$])\$?{re.escape(variable.lstrip('$'))}\b", code):
             before = code[max(match.start() - 100, 0) : match.start()].rpartition("\n")[2]
-            after = code[match.end() : match.end() + 2000]
+            after = code[match.end() : match.end() + _LONGEST_EXPRESSION]
             if re.search(rf"\b{self.owner}(<[^<>]*>)?[?*& ]* [*&]*$", before) or re.match(
                 rf"""(\s*:\s*(&(mut )?|["'])?| \*?){typed}(?![.\[]|::| ?\| ?(?!None|null|undefined)\w)""", after
             ):
@@ -79,8 +84,7 @@ class Instances:
         return stated
 
 
-_BINDS_BEFORE = re.compile(r"(\b(for|as|lambda|let|var|val|const|mut|[A-Z]\w*)|[\w\]]>) $|\|$|\b(Some|Ok)\($")
-_BINDS_AFTER = re.compile(r"\s*: *[\w&\"']| \*?[\w.]*[A-Z]|(, *\w+)*\)? *(=>|-> |in )|(, *\w+)+ *:?=[^=]")
+instances_of = lru_cache(maxsize=32)(Instances)  # the methods of one type share what was learnt
 
 
 @lru_cache(maxsize=32)

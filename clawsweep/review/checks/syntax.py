@@ -15,21 +15,20 @@ from clawsweep.text import split_lines
 
 Fault = tuple[int, str]  # a line, and what is wrong there
 
-_TEMPLATE_PATH = re.compile(
-    r"\{\{|(^|/)_*(\w*[_-])?(templates?|stubs|blueprints|skeleton|scaffolds?|snippets)_*/", re.I
-)
-_TEMPLATE_TAG = re.compile(r"\{%-? |<%[=-]? |\{\{ ?cookiecutter|^\s*\{\{[-#/ ]*(if|range|end|each)\b", re.MULTILINE)
+_TEMPLATE_PATH = re.compile(r"\{\{|(^|/)(\w*[_-])?(templates?|stubs|blueprints|skeleton|scaffolds?|snippets)_*/", re.I)
+_TEMPLATE_TAG = re.compile(r"\{%-? |<%[=-]? |\{\{ ?cookiecutter|^[ \t]*\{\{[-#/ ]*(if|range|end|each)\b", re.MULTILINE)
 # Newer than the oldest Python that runs this: type parameters, f- and t-strings, lazy imports, bare tuples of
 # exceptions and unpacking in comprehensions.
 _NEWER_PYTHON = re.compile(
-    r"""\b(class|def|type) \w+\[|^\s*(type \w+ =|lazy )|(?i:\b(r?[ft]|[ft]r)["'])|\bexcept\b.*,|[\[({]\s*\*.* for """,
+    r"""\b(class|def|type) \w+\[|^\s*(type \w+ =|lazy )|(?i:\b(r?[ft]|[ft]r)["'])|\bexcept\b.{0,200},"""
+    r"|[\[({]\s*\*.{0,200} for ",
     re.MULTILINE,
 )
 _STRICT_JSON = ("package.json", "composer.json")
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*[\s\S]*?(?:\*/|\Z)')
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[\]}])')
+_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 # TOML 1.1: inline tables over several lines or with a last comma, new escapes, times without seconds.
-_NEWER_TOML = re.compile(r"\{[^}]*$|,\s*\}|\\[ex]|\d\d:\d\d")
+_NEWER_TOML = re.compile(r"\{[^{}]*$|,\s*\}|\\[ex]|\d\d:\d\d")
 
 
 def new_syntax_error(file: FileDiff) -> list[Claim]:
@@ -106,8 +105,10 @@ def _json_fault(text: str, path: str) -> Fault | None:
 def _toml_fault(text: str, path: str) -> Fault | None:
     import tomllib
 
+    from clawsweep.mapping.manifests import parse_toml
+
     try:
-        tomllib.loads(text)
+        parse_toml(text)
     except tomllib.TOMLDecodeError as error:
         message, _, place = str(error).partition(" (at ")
         lines = split_lines(text)

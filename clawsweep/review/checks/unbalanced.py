@@ -13,19 +13,20 @@ from clawsweep.text import split_lines
 
 _PAIRS = ("()", "[]", "{}")
 _NEEDS_OPERAND = frozenset({"=", ":=", "+=", "-=", "==", "!=", "+", "||"})
-_CONDITIONAL = re.compile(r"^\s*#\s*(if|el|define)", re.MULTILINE)
+_CONDITIONAL = re.compile(r"\s*#\s*(if|el|define)")
 _ENDS_BLOCKS_BY_WORD = ("ruby", "elixir")
 _ENDS_VALUE = re.compile(r"""(?:[)"']|[=.] ?\w+|return \w+)\s*$""")
 _CONTINUES = re.compile(r"\s*([-+*{.?:&|(\[]|with\b|where\b|switch\s*$)")
 _MOST_TRIALS = 3
 _NEEDS_SEMICOLONS = ("java", "csharp", "php", "rust")
+Tokens = dict[Node, Node]  # each with its parent, for which tree-sitter would search from the root
 
 
 def proven_fault(language: Language, old: str, new: str, hunks: list[Hunk]) -> tuple[int, str] | None:
     root = grammars.parse(language.grammar, new)
     if not root.has_error or grammars.parse(language.grammar, old).has_error:
         return None
-    tokens = list(_tokens(root))
+    tokens = dict(_tokens(root))
     fault = None if _has_branches(new, hunks) else _unpaired(tokens, old, new, hunks)
     return (
         fault
@@ -35,15 +36,14 @@ def proven_fault(language: Language, old: str, new: str, hunks: list[Hunk]) -> t
     )
 
 
-def _tokens(root: Node) -> Iterator[Node]:
-    cursor = root.walk()
-    while True:
-        if not cursor.goto_first_child():
-            if cursor.node and (cursor.node.is_missing or "comment" not in cursor.node.type):
-                yield cursor.node
-            while not cursor.goto_next_sibling():
-                if not cursor.goto_parent():
-                    return
+def _tokens(root: Node) -> Iterator[tuple[Node, Node]]:
+    pending = [(root, root)]
+    while pending:
+        node, parent = pending.pop()
+        if node.child_count:
+            pending += ((child, node) for child in reversed(node.children))
+        elif node.is_missing or "comment" not in node.type:
+            yield node, parent
 
 
 def _has_branches(new: str, hunks: list[Hunk]) -> bool:
@@ -52,7 +52,7 @@ def _has_branches(new: str, hunks: list[Hunk]) -> bool:
     return any(_CONDITIONAL.match(lines[line - 1]) for hunk in hunks for line in hunk.new)
 
 
-def _unpaired(tokens: list[Node], old: str, new: str, hunks: list[Hunk]) -> tuple[int, str] | None:
+def _unpaired(tokens: Tokens, old: str, new: str, hunks: list[Hunk]) -> tuple[int, str] | None:
     """Out of balance among the tokens, and by as much in the raw text that changed, whatever the lexer made of it."""
     marks = Counter("".join(token.type for token in tokens if not (token.is_named or token.is_missing)))
     before, after = split_lines(old), split_lines(new)
@@ -80,25 +80,22 @@ def _unpaired(tokens: list[Node], old: str, new: str, hunks: list[Hunk]) -> tupl
     return None
 
 
-def _line_in(hunk: Hunk, tokens: list[Node]) -> int:
+def _line_in(hunk: Hunk, tokens: Tokens) -> int:
     """Where the parser stumbled, if that is inside the hunk."""
     inside = (token for token in tokens if first_line(token) in hunk.new)
-    stumbles = (token for token in inside if token.is_missing or (token.parent and token.parent.is_error))
+    stumbles = (token for token in inside if token.is_missing or tokens[token].is_error)
     return next(map(first_line, stumbles), hunk.new.start)
 
 
-def _missing_operand(tokens: list[Node]) -> tuple[int, str] | None:
+def _missing_operand(tokens: Tokens) -> tuple[int, str] | None:
     real = [token for token in tokens if not token.is_missing]
     for before, operator, after in zip(real, real[1:], real[2:], strict=False):
-        is_name = before.type in ("operator", "::", "(", ".") or grammars.text_of(before) == "operator"
-        if operator.type in _NEEDS_OPERAND and after.type == ";" and not is_name and _in_error(operator, after):
-            return first_line(operator), f"nothing follows `{operator.type}`"
+        if operator.type in _NEEDS_OPERAND and after.type == ";":
+            is_name = before.type in ("operator", "::", "(", ".") or grammars.text_of(before) == "operator"
+            # In the input of a macro, any tokens may meet without an error.
+            if not is_name and (tokens[operator].has_error or tokens[after].has_error):
+                return first_line(operator), f"nothing follows `{operator.type}`"
     return None
-
-
-def _in_error(operator: Node, after: Node) -> bool:
-    """Not in the input of a macro, where any tokens may meet."""
-    return any(node.parent and node.parent.has_error for node in (operator, after))
 
 
 def _missing_semicolon(language: Language, root: Node, new: str, hunks: list[Hunk]) -> tuple[int, str] | None:
