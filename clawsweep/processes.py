@@ -2,20 +2,22 @@
 
 import atexit
 import contextlib
+import math
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
 
-MAX_OUTPUT_BYTES = 16_000_000
+MAX_OUTPUT_BYTES = 16_000_000  # kept of each stream
+_LONGEST_DEADLINE_MS = 2**31 - 1  # what timers and sockets take on every system
 _running: set[subprocess.Popen[bytes]] = set()
 _starting = threading.Lock()
 _ending = threading.Event()
@@ -26,15 +28,17 @@ class Finished(NamedTuple):
     stdout: str
     stderr: str
     timed_out: bool
+    printed: int = 0  # bytes of the longer stream, with those that were not kept
 
 
 class _Tail(threading.Thread):
     """Drains a pipe and keeps its end, which is where programs put their result."""
 
-    def __init__(self, pipe: IO[bytes] | None) -> None:
+    def __init__(self, pipe: IO[bytes] | None, most_bytes: float, stop: Callable[[], None]) -> None:
         super().__init__(daemon=True)
         assert pipe
-        self._pipe, self._kept = pipe, bytearray()
+        self._pipe, self._most_bytes, self._end_program = pipe, most_bytes, stop
+        self._kept, self.size = bytearray(), 0
         self.start()
 
     def run(self) -> None:
@@ -42,6 +46,10 @@ class _Tail(threading.Thread):
             while chunk := os.read(self._pipe.fileno(), 1 << 16):
                 self._kept += chunk
                 del self._kept[:-MAX_OUTPUT_BYTES]
+                self.size += len(chunk)
+                if self.size > self._most_bytes:
+                    self._end_program()
+                    return
 
     def text(self) -> str:
         self.join(2)  # a daemon that left the process group may hold the pipe open for good
@@ -49,9 +57,15 @@ class _Tail(threading.Thread):
 
 
 def run(
-    command: Sequence[str] | str, *, cwd: Path, env: Mapping[str, str], timeout: float, stdin: str = ""
+    command: Sequence[str] | str,
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: str = "",
+    most_bytes: float = math.inf,
 ) -> Finished:
-    """Run an argument list, or a string in the shell, in a process group of its own."""
+    """Run an argument list, or a string in the shell, in a process group of its own that ends at either limit."""
     process = _start(command, cwd, env, stdin)
     late = threading.Event()
 
@@ -62,7 +76,9 @@ def run(
     deadline = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
     deadline.daemon = True
     try:
-        stdout, stderr = _Tail(process.stdout), _Tail(process.stderr)
+        stdout, stderr = (
+            _Tail(pipe, most_bytes, lambda: _kill_group(process)) for pipe in (process.stdout, process.stderr)
+        )
         deadline.start()
         with _ended_with_us(process):
             process.wait()
@@ -71,7 +87,7 @@ def run(
         _kill_group(process)
         process.wait()
         _running.discard(process)
-    return Finished(process.returncode, stdout.text(), stderr.text(), late.is_set())
+    return Finished(process.returncode, stdout.text(), stderr.text(), late.is_set(), max(stdout.size, stderr.size))
 
 
 def _start(command: Sequence[str] | str, cwd: Path, env: Mapping[str, str], stdin: str) -> subprocess.Popen[bytes]:
@@ -143,4 +159,4 @@ def timeout_seconds(variable: str, default_ms: int) -> float:
     value = os.environ.get(variable, "").strip() or str(default_ms)
     if not value.isdecimal() or not int(value):
         raise ClawsweepError(f"{variable} is {value!r}", Exit.USAGE, "Set it to a whole number of milliseconds.")
-    return int(value) / 1000
+    return min(int(value), _LONGEST_DEADLINE_MS) / 1000

@@ -11,7 +11,18 @@ from typing import Any
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import find_program
 from clawsweep.providers import claude, codex, opencode
-from clawsweep.providers.agents import Call, calling, dig, events, option, reported_cost, text_of, total, user_settings
+from clawsweep.providers.agents import (
+    Call,
+    calling,
+    dig,
+    events,
+    option,
+    reported_cost,
+    table,
+    text_of,
+    total,
+    user_settings,
+)
 from clawsweep.providers.base import Adapter, Reply, Request
 from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
 from clawsweep.providers.failures import failure, unfinished
@@ -98,7 +109,7 @@ def _last_message(updates: list[Any]) -> str:
 
 
 def _user_agents() -> dict[str, Any]:
-    return user_settings(Path.home() / ".acpx" / "config.json").get("agents") or {}
+    return table(user_settings(Path.home() / ".acpx" / "config.json").get("agents"))
 
 
 def _identity(settings: Settings) -> object:

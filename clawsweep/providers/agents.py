@@ -3,19 +3,27 @@
 import contextlib
 import json
 import os
+import re
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from clawsweep import processes
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.processes import Finished
+from clawsweep.processes import MAX_OUTPUT_BYTES, Finished
+from clawsweep.providers.answers import is_too_deep
 from clawsweep.providers.base import Request
-from clawsweep.providers.failures import CallFailed, failure, timed_out, unavailable
+from clawsweep.providers.failures import CallFailed, failure, timed_out, too_much_output, unavailable
 from clawsweep.providers.prompts import prompt_text, with_schema
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
+
+# Far more than is kept, since some agents repeat the whole message so far with each token.
+MAX_PRINTED_BYTES = 1_000_000_000
+_MOST_EVENTS = 200_000
+_LARGEST_AMOUNT = 10**12  # of tokens or dollars; anything else is no report
 
 
 class Call:
@@ -42,22 +50,39 @@ class Call:
         assert program, "the runner calls no agent that is missing"
         env = {**env, "PWD": str(self.folder)}
         try:
-            return processes.run([program, *args], cwd=self.folder, env=env, timeout=self.request.timeout, stdin=stdin)
+            done = processes.run(
+                [program, *args],
+                cwd=self.folder,
+                env=env,
+                timeout=self.request.timeout,
+                stdin=stdin,
+                most_bytes=MAX_PRINTED_BYTES,
+            )
         except OSError as error:
             raise unavailable(f"{program} cannot be started: {error}") from error
+        if done.printed > MAX_PRINTED_BYTES:
+            raise too_much_output(self.request.settings.name, MAX_PRINTED_BYTES)
+        return done
 
     def failure(
-        self, done: Finished, said: object = None, status: int | None = None, usage: Usage | None = None
+        self, done: Finished, said: object = None, status: object = None, usage: Usage | None = None
     ) -> CallFailed:
         """The error for a run that gave no answer, from what the agent `said` in its protocol if it said anything."""
         name = self.request.settings.name
-        plain = [line for line in done.stdout.splitlines()[-20:] if not line.startswith("{")]
-        printed = "\n".join([*done.stderr.splitlines()[-20:], *plain]).strip()
-        error = failure(name, str(said or printed or f"it exited with status {done.status} and no answer"), status)
         if done.timed_out:
             error = timed_out(self.request)
+        elif done.printed > MAX_OUTPUT_BYTES and not (said or done.status):
+            error = too_much_output(name, MAX_OUTPUT_BYTES)
+        else:
+            plain = [line for line in _last_lines(done.stdout) if not line.startswith("{")]
+            printed = "\n".join([*_last_lines(done.stderr), *plain]).strip()
+            error = failure(name, str(said or printed or f"it exited with status {done.status} and no answer"), status)
         error.usage = usage
         return error
+
+
+def _last_lines(output: str) -> list[str]:
+    return output.rstrip().rsplit("\n", 20)[-20:]
 
 
 @contextlib.contextmanager
@@ -81,7 +106,7 @@ def _refuse_inside_checkout(folder: Path) -> None:
 def user_settings(path: Path) -> dict[str, Any]:
     """An agent's own JSON settings. The agent itself reports a file that cannot be read."""
     try:
-        return next(iter(events(decode(path.read_bytes()))), {})
+        return first_event(decode(path.read_bytes()))
     except OSError:
         return {}
 
@@ -92,14 +117,27 @@ def config_home(variable: str, default: str) -> Path:
 
 def events(output: str) -> list[dict[str, Any]]:
     """The JSON objects of the output, one to a line or one in all. Agents print notices between them."""
-    found = []
-    for line in (output, *output.split("\n")):
-        with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(event := json.loads(line), dict):
-                found.append(event)
-                if line is output:
-                    break
-    return found
+    if (whole := _event(output)) is not None:
+        return [whole]
+    lines = deque((line[0] for line in re.finditer(r"(?m)^[ \t]*+\{.*", output)), _MOST_EVENTS)
+    return [event for event in map(_event, lines) if event is not None]
+
+
+def first_event(output: str) -> dict[str, Any]:
+    return next(iter(events(output)), {})
+
+
+def _event(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) and not is_too_deep(value) else None
+
+
+def table(value: object) -> dict[str, Any]:
+    """Empty for a setting of the wrong type, which the agent itself reports."""
+    return value if isinstance(value, dict) else {}
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -112,7 +150,7 @@ def dig(value: Any, *keys: str) -> Any:
 def total(records: Sequence[Any], *paths: str) -> int:
     """The sum of the counts at these dotted paths, over all the records."""
     counts = (dig(record, *path.split(".")) for record in records for path in paths)
-    return sum(count for count in counts if isinstance(count, int))
+    return sum(count for count in counts if isinstance(count, int) and 0 < count < _LARGEST_AMOUNT)
 
 
 def option(flag: str, value: str | None) -> list[str]:
@@ -121,8 +159,9 @@ def option(flag: str, value: str | None) -> list[str]:
 
 def reported_cost(amounts: Iterable[object]) -> float | None:
     """Agents report zero for a model whose price they do not know."""
-    return sum(amount for amount in amounts if isinstance(amount, int | float)) or None
+    return sum(one for one in amounts if isinstance(one, int | float) and 0 < one < _LARGEST_AMOUNT) or None
 
 
-def text_of(parts: Iterable[object]) -> str:
+def text_of(parts: object) -> str:
+    parts = parts if isinstance(parts, list) else []
     return "".join(text for part in parts if dig(part, "type") == "text" and isinstance(text := dig(part, "text"), str))

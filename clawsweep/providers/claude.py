@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import calling, config_home, events, option, reported_cost, total, user_settings
+from clawsweep.providers.agents import calling, config_home, events, option, reported_cost, table, total, user_settings
 from clawsweep.providers.base import Access, Adapter, Reply, Request
 from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
@@ -37,11 +37,11 @@ def complete(request: Request) -> Reply:
     if result.get("is_error") and result.get("subtype") != "error_max_structured_output_retries":
         raise call.failure(done, result.get("result") or result.get("errors"), result.get("api_error_status"), usage)
     structured = result.get("structured_output")
-    return Reply(json.dumps(structured) if structured else str(result.get("result") or ""), usage)
+    return Reply(json.dumps(structured, ensure_ascii=False) if structured else str(result.get("result") or ""), usage)
 
 
 def environment(request: Request) -> dict[str, str]:
-    chosen = {**(_user_settings().get("env") or {}), **os.environ}
+    chosen = {**table(_user_settings().get("env")), **os.environ}
     clouds = [pattern for switch, patterns in _CLOUDS.items() if chosen.get(switch) for pattern in patterns]
     inherited = agent_environment([*_VARIABLES, "CLAUDE_CODE_GIT_BASH_PATH", "CLAUDE_CODE_CLIENT_*", *clouds])
     # It would retry even a refused key for minutes. With tools, a retry of ours would pay for every turn again.

@@ -8,7 +8,8 @@ from typing import Any
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import Finished, find_program
-from clawsweep.providers.agents import Call, calling, config_home, dig, events, option, total
+from clawsweep.providers.agents import Call, calling, config_home, dig, events, option, table, total
+from clawsweep.providers.answers import read_answer
 from clawsweep.providers.base import Access, Adapter, Reply, Request
 from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
@@ -16,6 +17,7 @@ from clawsweep.providers.schema import schema_text
 from clawsweep.providers.settings import Settings
 from clawsweep.providers.tokens import unless_truncated
 from clawsweep.state.runs import Usage
+from clawsweep.text import decode
 
 _VARIABLES = ("CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE", "CODEX_OSS_*", "OPENAI_*")
 _CONFIG = {
@@ -66,7 +68,7 @@ def _unwanted_features(request: Request) -> list[str]:
 
 
 def _overrides(request: Request, config: dict[str, Any]) -> dict[str, Any]:
-    overrides: dict[str, Any] = {f"mcp_servers.{name}.enabled": False for name in config.get("mcp_servers", {})}
+    overrides: dict[str, Any] = {f"mcp_servers.{name}.enabled": False for name in table(config.get("mcp_servers"))}
     if request.access is Access.NONE:
         overrides["model_instructions_file"] = str(prompt_file("system"))
     overrides |= _CONFIG | dict(request.settings.codex_config)
@@ -116,14 +118,14 @@ def _reply(call: Call, done: Finished) -> Reply:
         cached_input_tokens=total(turns, "cached_input_tokens"),
         output_tokens=total(turns, "output_tokens"),
     )
-    return Reply(str(said[-1]) if said else (call.scratch / "answer.json").read_text("utf-8", "replace"), usage)
+    return Reply(str(said[-1]) if said else read_answer(call.scratch / "answer.json"), usage)
 
 
 def _user_config(settings: Settings) -> dict[str, Any]:
     """The user's `config.toml` under `codexConfig`. Codex itself reports a file that cannot be read."""
     path = config_home("CODEX_HOME", ".codex") / "config.toml"
     try:
-        config = tomllib.loads(path.read_text("utf-8-sig"))
+        config = tomllib.loads(decode(path.read_bytes()))
     except (OSError, ValueError):
         config = {}
     return config | dict(settings.codex_config)
@@ -131,9 +133,9 @@ def _user_config(settings: Settings) -> dict[str, Any]:
 
 def _environment(config: dict[str, Any]) -> dict[str, str]:
     """With the variables in which the user's own model provider expects its key and headers."""
-    provider = dig(config, "model_providers", str(config.get("model_provider"))) or {}
+    provider = table(dig(config, "model_providers", str(config.get("model_provider"))))
     given = [value for key, value in config.items() if key.endswith(".env_key") or ".env_http_headers." in key]
-    named = (provider.get("env_key"), *provider.get("env_http_headers", {}).values(), *given)
+    named = (provider.get("env_key"), *table(provider.get("env_http_headers")).values(), *given)
     return agent_environment([*_VARIABLES, *map(str, filter(None, named))])
 
 

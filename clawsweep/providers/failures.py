@@ -37,9 +37,10 @@ class CallFailed(ClawsweepError):
     retry_after: float | None = None
 
 
-def failure(provider: str, said: str, status: int | None = None) -> CallFailed:
+def failure(provider: str, said: str, status: object = None) -> CallFailed:
     """`said` is the provider's own error, never its whole output, which may quote the code under review."""
-    status = status or next(map(int, _STATUS.findall(said)), 0)
+    said = _ends_of(said)
+    status = status if isinstance(status, int) and status else next(map(int, _STATUS.findall(said)), 0)
     detail = _shorten(said) or "it gave no reason"
 
     def says(pattern: str) -> bool:
@@ -76,12 +77,21 @@ def timed_out(request: Request) -> CallFailed:
 
 def unfinished(provider: str, reason: object, usage: Usage) -> CallFailed:
     """An answer that was cut off or refused. Asking again would end the same way."""
-    message = f"{provider} stopped before its answer was complete: {_shorten(str(reason))}"
+    message = f"{provider} stopped before its answer was complete: {_shorten(_ends_of(str(reason)))}"
     error = CallFailed(message, Exit.MALFORMED_ANSWER, f"If it ran out of room: {CONTEXT_HINT}")
     error.usage = usage
     return error
 
 
+def too_much_output(provider: str, most_bytes: int) -> CallFailed:
+    message = f"the output of {provider} is over the limit of {most_bytes // 1_000_000:,} MB"
+    return CallFailed(message, Exit.MALFORMED_ANSWER, "Run it again, or choose another --model.")
+
+
+def _ends_of(said: str) -> str:
+    return said if len(said) <= 20_000 else f"{said[:10_000]}\n{said[-10_000:]}"
+
+
 def _shorten(said: str) -> str:
-    text = squeeze(mask(said[-20_000:]))
+    text = squeeze(mask(said))
     return text if len(text) <= 500 else f"{text[:200]} ... {text[-300:]}"

@@ -45,7 +45,7 @@ def complete(request: Request) -> Reply:
     if result["stopReason"] not in ("end_turn", "EndTurn"):
         raise unfinished("grok", result["stopReason"], usage)
     structured = result.get("structuredOutput")
-    return Reply(json.dumps(structured) if structured else str(result.get("text") or ""), usage)
+    return Reply(json.dumps(structured, ensure_ascii=False) if structured else str(result.get("text") or ""), usage)
 
 
 def _program() -> str | None:

@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.providers.answers import MAX_ANSWER_CHARACTERS
+from clawsweep.providers.answers import read_answer
 from clawsweep.providers.base import Adapter, Reply, Request
 from clawsweep.providers.prompts import with_schema
 from clawsweep.state.files import write_atomically
 from clawsweep.state.runs import Usage
 from clawsweep.state.store import Store
-from clawsweep.text import decode, digest
+from clawsweep.text import digest
 
 
 def complete(request: Request) -> Reply:
@@ -25,8 +25,7 @@ def complete(request: Request) -> Reply:
         store.path(subfolder, f"{stem}.{ending}") for ending in ("prompt.md", "schema.json", "answer.json")
     )
     if answer_path.is_file():
-        with answer_path.open("rb") as file:
-            return Reply(decode(file.read(4 * MAX_ANSWER_CHARACTERS + 8)), Usage(), str(answer_path))
+        return Reply(read_answer(answer_path), Usage(), str(answer_path))
     write(prompt_path, prompt)
     write(schema_path, json.dumps(request.schema, indent=2) + "\n")
     message = f"waiting for an answer to {prompt_path} in {answer_path}"

@@ -1,7 +1,6 @@
 """The OpenAI API, and every server that speaks its Chat Completions: Ollama, llama.cpp, vLLM and others."""
 
 import contextlib
-import json
 import os
 import re
 from concurrent.futures import Future
@@ -9,7 +8,7 @@ from functools import cache
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
-from clawsweep.providers.agents import dig, events, reported_cost, total
+from clawsweep.providers.agents import dig, first_event, reported_cost, total
 from clawsweep.providers.base import Adapter, Reply, Request
 from clawsweep.providers.environment import settings_among
 from clawsweep.providers.failures import CallFailed, failure, timed_out, unavailable, unfinished
@@ -25,13 +24,11 @@ DEFAULT_MODEL = "gpt-6.2-sol"
 
 
 def complete(request: Request) -> Reply:
-    body = _within_deadline(request)
-    answer = next(iter(events(body)), {})
-    choice = next(iter(answer.get("choices") or []), None)
+    answer = first_event(_within_deadline(request))
+    choice = choices[0] if isinstance(choices := answer.get("choices"), list) and choices else None
     if choice is None:
         said = dig(answer, "error", "message") or answer.get("error") or "the reply is no chat completion"
-        code = dig(answer, "error", "code")
-        raise failure("openai", str(said), code if isinstance(code, int) else None)
+        raise failure("openai", str(said), dig(answer, "error", "code"))
     usage = Usage(
         input_tokens=total([answer], "usage.prompt_tokens"),
         cached_input_tokens=total([answer], "usage.prompt_tokens_details.cached_tokens"),
@@ -70,8 +67,15 @@ def _client() -> "openai.OpenAI":
         raise unavailable("OPENAI_API_KEY holds characters that no key has")
     import openai
 
+    from clawsweep.providers.bounded_http import bounded_client
+
     # The SDK demands a key even for a server that takes none. The runner does the retrying.
-    return openai.OpenAI(base_url=base_url or "https://api.openai.com/v1", api_key=key or "none", max_retries=0)
+    return openai.OpenAI(
+        base_url=base_url or "https://api.openai.com/v1",
+        api_key=key or "none",
+        max_retries=0,
+        http_client=bounded_client(),
+    )
 
 
 def _completions() -> "CompletionsWithRawResponse":
@@ -112,8 +116,9 @@ def _post(request: Request) -> str:
 
 
 def _refusal(error: "openai.APIStatusError") -> CallFailed:
-    said = f"{error.status_code} {dig(error.body, 'message') or json.dumps(error.body)} {error.code or ''}"
-    refusal = failure("openai", said, error.status_code)
+    message = dig(error.body, "message")
+    said = f"{message} {error.code or ''}" if message and isinstance(message, str) else error.response.text
+    refusal = failure("openai", f"{error.status_code} {said}", error.status_code)
     if error.status_code == 404:
         refusal.hint = "Check --model, and that OPENAI_BASE_URL ends as the server expects, usually in /v1."
     with contextlib.suppress(KeyError, ValueError):

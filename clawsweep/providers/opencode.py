@@ -4,7 +4,17 @@ import json
 import os
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import calling, config_home, dig, events, option, reported_cost, text_of, total
+from clawsweep.providers.agents import (
+    calling,
+    config_home,
+    dig,
+    events,
+    first_event,
+    option,
+    reported_cost,
+    text_of,
+    total,
+)
 from clawsweep.providers.base import Access, Adapter, Reply, Request
 from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
 from clawsweep.providers.failures import unfinished
@@ -56,7 +66,7 @@ def environment(request: Request) -> dict[str, str]:
     ours = {"formatter": False, "lsp": False, "share": "disabled", "autoupdate": False, "snapshot": False}
     agent = {"mode": "primary", "permission": permission, "prompt": prompt_text("system")}
     agents = {"default_agent": "clawsweep", "agent": {"clawsweep": agent, "title": {"disable": True}}}
-    theirs = next(iter(events(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))), {})
+    theirs = first_event(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
     return agent_environment(_VARIABLES) | {
         "OPENCODE_CONFIG_CONTENT": json.dumps(theirs | ours | agents),
         "OPENCODE_PERMISSION": json.dumps(permission),

@@ -63,7 +63,7 @@ def complete(request: Request) -> Reply:
         raise unfinished("pi", "length", usage)
     if last.get("stopReason") != "stop":
         raise call.failure(done, last.get("errorMessage"), usage=usage)
-    return unless_truncated(request, Reply(text_of(last.get("content") or []), usage))
+    return unless_truncated(request, Reply(text_of(last.get("content")), usage))
 
 
 def _identity(_: Settings) -> object:
