@@ -7,7 +7,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
@@ -65,34 +64,39 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
-    # A run is short and makes few cycles; at the default threshold, collecting took a tenth of its time.
+    # A run is short and makes few cycles. Collecting them, and freeing all at its end, took a tenth of its time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    ended: list[int] = []
+    atexit.register(lambda: ended and os._exit(ended[0]))  # registered first, it runs after every other
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a character of the source
         sys.stdout.reconfigure(errors="backslashreplace")
+    ended.append(_run())
+    sys.exit(ended[0])
+
+
+def _run() -> int:
     try:
         status = cli.main(prog_name="clawsweep", standalone_mode=False)
         sys.stdout.flush()
     except ClawsweepError as error:
-        _fail(error.message, error.status, error.hint)
+        return _failed(error.message, error.status, error.hint)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "clawsweep"
-        _fail(error.format_message(), Exit.USAGE, f"See `{path} --help`.")
+        return _failed(error.format_message(), Exit.USAGE, f"See `{path} --help`.")
     except (click.Abort, KeyboardInterrupt):
         import_module("clawsweep.processes").kill_running()
-        _fail("interrupted", Exit.INTERRUPTED, "Run it again to go on from here.")
+        return _failed("interrupted", Exit.INTERRUPTED, "Run it again to go on from here.")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(Exit.FAILURE)
+        return Exit.FAILURE
     except OSError as error:
-        _fail(str(error), Exit.FAILURE, "Check free space and permissions there, then run it again.")
-    sys.exit(status or 0)
+        return _failed(str(error), Exit.FAILURE, "Check free space and permissions there, then run it again.")
+    return status or 0
 
 
-def _fail(message: str, status: Exit, hint: str) -> NoReturn:
+def _failed(message: str, status: Exit, hint: str) -> Exit:
     from clawsweep.output import escape
     from clawsweep.secrets import mask
 
     click.echo(escape.block(mask(f"error: {message}\n{hint}".rstrip())), err=True)
-    sys.exit(status)
+    return status

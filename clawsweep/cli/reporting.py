@@ -16,7 +16,6 @@ from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature, Project
 from clawsweep.state.files import write_atomically
 from clawsweep.state.findings import Finding
-from clawsweep.state.patches import PatchAttempt
 from clawsweep.state.runs import Run
 from clawsweep.workspace import Workspace
 
@@ -39,7 +38,7 @@ def site_of(workspace: Workspace, commit: str | None) -> Site:
         blobs = f"{get('GITHUB_SERVER_URL') or 'https://github.com'}/{get('GITHUB_REPOSITORY')}/blob"
     else:
         blobs = f"{get('CI_PROJECT_URL')}/-/blob" if get("CI_PROJECT_URL") else ""
-    prefix = workspace.git.text("rev-parse", "--show-prefix") if workspace.git else ""
+    prefix = workspace.git.prefix if workspace.git else ""
     return Site(prefix, f"{blobs}/{commit}" if commit and blobs.startswith(("https://", "http://")) else None)
 
 
@@ -92,6 +91,7 @@ def write_report(workspace: Workspace, output: Path, content: str) -> None:
 def _html(workspace: Workspace, report: Report) -> str:
     from clawsweep.mapping.index import Index
     from clawsweep.output.html import html_report
+    from clawsweep.state.patches import PatchAttempt
 
     store, index = workspace.store, Index(workspace, workspace.files())
     project, listed = store.get(Project, "project"), {finding.id for finding in report.findings}

@@ -1,11 +1,16 @@
 """The Markdown of `report` and `show`. Scripts search for its headings and `key: value` lines."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from clawsweep.output.escape import code_block, code_span, line, markdown_line, markdown_prose
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding, HistoryEntry, report_order
-from clawsweep.state.patches import CommandResult, PatchAttempt
+
+if TYPE_CHECKING:
+    from clawsweep.state.patches import CommandResult, PatchAttempt
 
 
 def markdown_report(findings: Sequence[Finding], features_by_id: Mapping[str, Feature]) -> str:

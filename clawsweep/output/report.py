@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote
 
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
-from clawsweep.state.patches import PatchAttempt
 from clawsweep.state.runs import Run
+
+if TYPE_CHECKING:
+    from clawsweep.state.patches import PatchAttempt
 
 Format = Literal["markdown", "json", "sarif", "gitlab", "html"]
 # The longer endings come first.
@@ -46,7 +48,7 @@ class Report:
     run: Run | None  # the latest review
     project: str = ""
     features: Sequence[Feature] = ()
-    patches: Sequence[PatchAttempt] = ()
+    patches: Sequence["PatchAttempt"] = ()
     source: Callable[[str], Sequence[str]] = lambda path: ()  # a file's lines, with secrets masked
 
 

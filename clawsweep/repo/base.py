@@ -33,6 +33,8 @@ def default_branch(git: Git) -> str | None:
 
 def merge_base(git: Git, ref: str, *heads: str) -> str:
     """Never the tip of `ref` itself for want of history: that diff would hold other people's work, reversed."""
+    if base := git.optional("merge-base", "--end-of-options", f"{ref}^{{commit}}", *heads):
+        return base
     start = git.commit(ref) or _obtain(git, ref)
     steps = iter(_DEEPENING)
     while not (base := git.optional("merge-base", start, *heads)):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.base import default_branch, merge_base
 from clawsweep.repo.git import Git
-from clawsweep.repo.snapshots import Revision, Snapshot, Staged, WorkTree
+from clawsweep.repo.snapshots import REGULAR_FILE, Earlier, Revision, Snapshot, Staged, WorkTree
 
-_LIST = ("diff", "--name-status", "-z", "-M", "-l5000", "--relative", "--no-ext-diff", "--no-textconv")
+_LIST = ("diff", "--raw", "--no-abbrev", "-z", "-M", "-l5000", "--relative", "--no-ext-diff", "--no-textconv")
 _FEW = 20
 
 
@@ -58,7 +58,8 @@ def find_change(
         after, target, what = WorkTree(git), [base], "uncommitted changes" if base == head else "changes"
     else:
         after, target, what = Revision(git, head or base), [base, head or base], "commits"
-    entries = _entries(git.fields(*_LIST, "--ignore-submodules=dirty", *target, "--"))
+    entries, old_blobs = _entries(git.fields(*_LIST, "--ignore-submodules=dirty", *target, "--"))
+    before = Earlier(after, base, old_blobs) if isinstance(after, Revision) else Revision(git, base)
     if len(entries) > _FEW and git.optional("config", "--get-regexp", r"^remote\..*\.promisor$"):
         # This makes a partial clone fetch the old files at once, instead of one by one as they are read.
         git.attempt("diff", "--shortstat", "--relative", "--no-ext-diff", "--no-textconv", *target, "--")
@@ -71,13 +72,18 @@ def find_change(
     name = (ref or "").removeprefix("refs/heads/").removeprefix("refs/remotes/")
     name = name[:10] if re.fullmatch("[0-9a-f]{40,}", name) else name
     subject = f"{what} since {name}" if name and what != "uncommitted changes" else what
-    return Change(git, head, Revision(git, base), after, sorted(entries, key=lambda entry: entry.path), subject)
+    return Change(git, head, before, after, sorted(entries, key=lambda entry: entry.path), subject)
 
 
-def _entries(fields: list[str]) -> list[Entry]:
+def _entries(fields: list[str]) -> tuple[list[Entry], dict[str, str | None]]:
+    """Also the blob that each of their paths had before, if it was a file."""
     entries, rest = {}, iter(fields)
-    for status in rest:
+    old_blobs: dict[str, str | None] = {}
+    for about in rest:
+        old_mode, _, old_blob, _, status = about[1:].split()
         first = next(rest)
         path = next(rest) if status[0] in "RC" else first
         entries[path] = Entry(path, None if status[0] in "AC" else first, deleted=status[0] == "D")
-    return list(entries.values())
+        old_blobs.setdefault(path, None)
+        old_blobs[first] = old_blob if old_mode.startswith(REGULAR_FILE) else None
+    return list(entries.values()), old_blobs

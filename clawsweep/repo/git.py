@@ -94,9 +94,14 @@ class Git:
         return url
 
     @cached_property
+    def prefix(self) -> str:
+        """The way from the top level to the root, with a closing slash."""
+        return "" if (self.root / ".git").exists() else self.text("rev-parse", "--show-prefix")
+
+    @cached_property
     def ways_down(self) -> list[str]:
         """The root as seen from each folder above it in the repository, such as `apps/web/` and `web/`."""
-        parts = [] if (self.root / ".git").exists() else self.text("rev-parse", "--show-prefix").split("/")
+        parts = self.prefix.split("/")
         return ["/".join(parts[start:]) for start in range(len(parts) - 1)]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -107,9 +112,8 @@ class Git:
 
     def dirty_paths(self) -> list[str]:
         """Staged, unstaged and untracked paths below the root."""
-        prefix = self.text("rev-parse", "--show-prefix")
         entries = self.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
-        return [entry[3:].removeprefix(prefix) for entry in entries]
+        return [entry[3:].removeprefix(self.prefix) for entry in entries]
 
     def environment(self) -> dict[str, str]:
         # Hooks export GIT_DIR, which would make any folder a top level. Their GIT_INDEX_FILE must stay.

@@ -5,7 +5,7 @@ import re
 import threading
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 2_000_000
 # These keep a command line within the limit on Windows.
 _WORDS_PER_SEARCH = 600
 _PATHS_PER_SEARCH = 50
-_REGULAR_FILE = "100"
+REGULAR_FILE = "100"
 
 
 class Hit(NamedTuple):
@@ -126,18 +126,34 @@ class Revision(_Objects):
     @cached_property
     def blobs(self) -> dict[str, str]:
         entries = (entry.partition("\t") for entry in self.git.fields("ls-tree", "-r", "-z", self.sha))
-        return {path: about[12:] for about, _, path in entries if about.startswith(_REGULAR_FILE)}
+        return {path: about[12:] for about, _, path in entries if about.startswith(REGULAR_FILE)}
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         for hit in _grep(self.git, self.sha, words, suffixes):
             yield hit._replace(path=hit.path[len(self.sha) + 1 :])
 
 
+class Earlier(Revision):
+    """One that is known by how it differs from a later one, which saves listing a large tree twice."""
+
+    def __init__(self, later: Revision, sha: str, differences: Mapping[str, str | None]) -> None:
+        super().__init__(later.git, sha)
+        self._later, self._differences, self._lock = later, differences, later._lock
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        return {path: blob for path, blob in {**self._later.blobs, **self._differences}.items() if blob}
+
+    @cached_property
+    def _reader(self) -> Popen[bytes]:
+        return self._later._reader
+
+
 class Staged(_Objects):
     @cached_property
     def blobs(self) -> dict[str, str]:
         entries = (entry.partition("\t") for entry in self.git.fields("ls-files", "--stage", "-z"))
-        return {path: about.split()[1] for about, _, path in entries if about.startswith(_REGULAR_FILE)}
+        return {path: about.split()[1] for about, _, path in entries if about.startswith(REGULAR_FILE)}
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         return _grep(self.git, "--cached", words, suffixes)
@@ -213,7 +229,7 @@ class WorkTree(Folder):
                 untracked.add(rest)
             elif tag in "RS":  # deleted, or left out of a sparse checkout
                 absent[rest.partition("\t")[2]] = tag
-            elif rest.startswith(_REGULAR_FILE):
+            elif rest.startswith(REGULAR_FILE):
                 tracked[rest.partition("\t")[2]] = None
         absent = {path: tag for path, tag in absent.items() if not (self.root / path).is_file()}
         files = frozenset(path for path in untracked if not path.endswith("/") and not (self.root / path).is_symlink())

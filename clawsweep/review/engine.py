@@ -2,9 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.output.markdown import markdown_report
@@ -19,6 +20,7 @@ from clawsweep.state.runs import FileAccount, Run, RunError
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
 
+T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # the stage, and its calls done and in all
 
 
@@ -59,34 +61,38 @@ def review(workspace: Workspace, request: ReviewRequest, progress: Progress = la
 
 
 def _call_model(plan: Plan, progress: Progress) -> tuple[list[ClawsweepError], dict[Unit, ClawsweepError]]:
-    """Each distinct error, and the units that got no review."""
+    """Each distinct error, and the units that got no review. A run imports only the rounds that it needs."""
     errors: dict[str, ClawsweepError] = {}
     failed: dict[Unit, ClawsweepError] = {}
-    if not plan.packets and not any(each.claims and each.refutations is None for each in plan.results.by_unit.values()):
+    if not (plan.packets or plan.needs_verifying):
         return [], {}
-    from clawsweep.review.asking import review_packet
-    from clawsweep.review.verification import unverified, verify
 
-    with ExitStack() as stack:
-        workdir: Path | None = None
-        if plan.request.tools and plan.runner.has_tools:
-            from clawsweep.repo.private_copy import private_copy
-
-            workdir = stack.enter_context(private_copy(plan.target.index.snapshot, plan.target.index.policy))
-        progress("reviewing", 0, len(plan.packets))
-        answers = plan.runner.each(plan.packets, lambda packet: review_packet(plan, packet, workdir))
-        for done, (packet, error) in enumerate(answers, 1):
+    def failures(stage: str, items: Sequence[T], work: Callable[[T], None]) -> Iterator[tuple[T, ClawsweepError]]:
+        progress(stage, 0, len(items))
+        for done, (item, error) in enumerate(plan.runner.each(items, work), 1):
             if error:
                 errors[error.message] = error
-                failed |= dict.fromkeys(packet.units, error)
-            progress("reviewing", done, len(plan.packets))
-        if groups := unverified(plan) if plan.request.verify else []:
-            progress("verifying", 0, len(groups))
-        for done, (_, error) in enumerate(plan.runner.each(groups, lambda units: verify(plan, units, workdir)), 1):
-            if error:
-                errors[error.message] = error
-            progress("verifying", done, len(groups))
+                yield item, error
+            progress(stage, done, len(items))
+
+    with _folder_for_tools(plan) as workdir:
+        from clawsweep.review.asking import review_packet
+
+        for packet, error in failures("reviewing", plan.packets, lambda packet: review_packet(plan, packet, workdir)):
+            failed |= dict.fromkeys(packet.units, error)
+        if plan.needs_verifying:
+            from clawsweep.review.verification import unverified, verify
+
+            list(failures("verifying", unverified(plan), lambda units: verify(plan, units, workdir)))
     return list(errors.values()), failed
+
+
+def _folder_for_tools(plan: Plan) -> AbstractContextManager[Path | None]:
+    if not (plan.request.tools and plan.runner.has_tools):
+        return nullcontext()
+    from clawsweep.repo.private_copy import private_copy
+
+    return private_copy(plan.target.index.snapshot, plan.target.index.policy)
 
 
 def _accounts(plan: Plan, cached: set[Unit], failed: dict[Unit, ClawsweepError]) -> Iterator[FileAccount]:

@@ -53,6 +53,10 @@ class Plan:
     results: Results
     packets: list[Packet]
 
+    @property
+    def needs_verifying(self) -> bool:
+        return self.request.verify and any(result.is_unverified for result in self.results.by_unit.values())
+
 
 def make_plan(workspace: Workspace, request: ReviewRequest, *, dry_run: bool = False) -> Plan:
     target = _find_target(workspace, request, dry_run)

@@ -25,6 +25,10 @@ class UnitResult(Model):
     asked_for: list[str] = Field(default_factory=list)  # the names that the model wanted to see
     was_shown: str = ""  # a digest of their declarations
 
+    @property
+    def is_unverified(self) -> bool:
+        return bool(self.claims) and self.refutations is None
+
 
 class Results:
     def __init__(self, keys: dict[Unit, str], index: Index) -> None:
