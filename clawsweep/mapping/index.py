@@ -70,6 +70,14 @@ class SourceFile:
                 stretches[stretch].append(symbol)
         return stretches
 
+    @cached_property
+    def symbols_named(self) -> dict[str, list[Symbol]]:
+        """By qualified name."""
+        symbols: dict[str, list[Symbol]] = {}
+        for symbol in self.outline.symbols:
+            symbols.setdefault(symbol.qualified, []).append(symbol)
+        return symbols
+
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost symbol that is not local to a function."""
         return next((symbol for symbol in reversed(self.enclosing(line)) if not symbol.local), None)

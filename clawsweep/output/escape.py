@@ -1,6 +1,7 @@
 """Text from source, users or a model stays text. Every output escapes through here."""
 
 import re
+from functools import lru_cache
 
 # Controls and the marks that reorder or hide text, apart from tab and newline.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,6 +37,7 @@ def markdown(text: str) -> str:
     return _without_blocks(_without_inlines(block(text)))
 
 
+@lru_cache(maxsize=1024)  # a report repeats the titles of features
 def markdown_line(text: str) -> str:
     return markdown(line(text))
 
@@ -53,6 +55,8 @@ def _without_inlines(text: str) -> str:
 
 
 def _without_blocks(text: str) -> str:
+    if text[:1].isalpha() and "\n" not in text:
+        return text
     # Indenting would start a code block, in which the escapes would show.
     text = _INDENT.sub(lambda found: "\xa0" * len(found[0].expandtabs(4)), text)
     return _LINE_START.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)

@@ -7,7 +7,7 @@ from clawsweep.review.answers import Quote, Reported
 from clawsweep.review.claims import Claim
 from clawsweep.review.diff import FileDiff
 from clawsweep.review.excerpts import show_path
-from clawsweep.review.places import cite, find_quote, occurrences, span_of
+from clawsweep.review.places import cite, find_quote, lines_of, occurrences, span_of
 from clawsweep.review.units import Unit
 from clawsweep.secrets import mask
 from clawsweep.state.findings import Evidence
@@ -21,13 +21,13 @@ MAX_EVIDENCE = 6
 def check_quote(quote: Quote, index: Index, units: Sequence[Unit]) -> Evidence | None:
     """Evidence at the place where the quote really is; None for an invented path or quote."""
     path = quote.path.removeprefix("./")
-    changed = [unit for unit in units if path in (unit.file.path, show_path(unit.file.path))]
-    path = changed[0].file.path if changed else path
+    path = next((each for each in {unit.file.path for unit in units} if path in (each, show_path(each))), path)
+    changed = [unit for unit in units if unit.file.path == path]
     file = index.file(path)
     if file and (span := find_quote(file, quote.quote, quote.start_line)):
-        near = any(abs(row.position - span[0]) <= 2 for unit in changed for row in unit.rows)
+        near = (abs(row.position - span[0]) <= 2 for unit in changed for row in unit.rows)
         # A removed line often has a twin elsewhere in the file, which is not the place meant.
-        if near or span[0] == quote.start_line or not (removed := _where_removed(quote, changed)):
+        if span[0] == quote.start_line or any(near) or not (removed := _where_removed(quote, changed)):
             return cite(file, *span)
         return removed
     return _where_removed(quote, changed)
@@ -56,15 +56,16 @@ def check_finding(reported: Reported, index: Index, units: Sequence[Unit]) -> Cl
 
 def home_of(claim: Claim, units: Sequence[Unit]) -> Unit:
     """The unit that a claim is about: the one whose lines it cites, else the one whose context it cites."""
+    line = claim.place.start_line or 0
 
     def fit(unit: Unit) -> tuple[bool, ...]:
         own = [each for each in claim.evidence if each.path == unit.file.path]
         cited = [each for each in own if any(span_of(each)[0] <= row.position <= span_of(each)[1] for row in unit.rows)]
-        line = claim.place.start_line or 0
         in_context = any(each.file.path == claim.place.path and each.start <= line <= each.end for each in unit.context)
-        return claim.place in own and line in unit.added, claim.place in cited, bool(cited), in_context, bool(own)
+        return claim.place in cited, bool(cited), in_context, bool(own)
 
-    return max(units, key=fit)
+    authors = (unit for unit in units if line in unit.added and unit.file.path == claim.place.path)
+    return next(authors, None) or max(units, key=fit)
 
 
 def _where_removed(quote: Quote, units: Sequence[Unit]) -> Evidence | None:
@@ -90,8 +91,7 @@ def _may_be_old(place: Evidence, file: FileDiff) -> bool:
         return False
     if file.path != place.path or not file.new:
         return True
-    start, end = span_of(place)
-    written = (compact(file.new.lines[line - 1]) for line in range(start, end + 1) if line in file.added)
+    written = (compact(file.new.lines[line - 1]) for line in lines_of(place) if line in file.added)
     return all(not line or (file.old is not None and occurrences(file.old, line, whole_lines=True)) for line in written)
 
 

@@ -1,11 +1,12 @@
 """Which claims are findings that we already have. Identity is the place in the code, never the title or line."""
 
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from itertools import count
 
 from clawsweep.review.claims import Claim
 from clawsweep.review.memory import Known, Memory
-from clawsweep.review.places import same_place, span_of
+from clawsweep.review.places import lines_of, same_place, span_of
 from clawsweep.state.base import short_id
 from clawsweep.state.enums import DISMISSED, SEVERITIES
 from clawsweep.state.findings import Evidence
@@ -16,24 +17,31 @@ _ALIKE = 0.5  # the share of their words that two titles of one defect have in c
 
 def distinct(claims: Sequence[Claim]) -> list[Claim]:
     """Without second reports of one defect. The earlier claim stays, so list those of built-in checks first."""
-    kept: dict[str, list[Claim]] = {}
+    kept: list[Claim] = []
+    on_line: dict[tuple[str, int], list[Claim]] = defaultdict(list)
     for claim in claims:
-        earlier = kept.setdefault(claim.place.path, [])
-        twins = (other for other in earlier if same_place(claim.place, other.place) and _same_defect(claim, other))
-        if (first := next(twins, None)) is None:
-            earlier.append(claim)
-        else:  # the graver rating stands, so that the order of the reports lifts no gate
-            first.severity = min(first.severity, claim.severity, key=SEVERITIES.index)
-            first.preexisting &= claim.preexisting
-    return [claim for claims in kept.values() for claim in claims]
+        neighbours = [on_line[claim.place.path, line] for line in lines_of(claim.place)]
+        twins = [other for earlier in neighbours for other in earlier if _same_defect(claim, other)]
+        if twins:  # the graver rating stands, so that the order of the reports lifts no gate
+            twins[0].severity = min(twins[0].severity, claim.severity, key=SEVERITIES.index)
+            twins[0].preexisting &= claim.preexisting
+        else:
+            for earlier in (kept, *neighbours):
+                earlier.append(claim)
+    return kept
 
 
 def match(claims: Sequence[Claim], memory: Memory) -> dict[int, Known]:
     """By each claim's position, the known finding that it repeats. Two defects on one line stay two."""
+    alike: dict[tuple[str, str, str], list[Known]] = defaultdict(list)
+    for path in {claim.place.path for claim in claims}:
+        for known in memory.in_file(path):
+            if known.place.symbol:
+                alike[_identity(known.place)].append(known)
     pairs = [
         (_likeness(claim, known, memory), position, known)
         for position, claim in enumerate(claims)
-        for known in memory.in_file(claim.place.path)
+        for known in (*memory.on_lines(claim.place.path, lines_of(claim.place)), *alike[_identity(claim.place)])
         if _may_repeat(claim, known)
     ]
     matched: dict[int, Known] = {}
@@ -47,8 +55,7 @@ def match(claims: Sequence[Claim], memory: Memory) -> dict[int, Known]:
 
 def new_id(claim: Claim, taken: Container[str]) -> str:
     """The same on every machine for the same code, so that other tools can use it as a fingerprint."""
-    place = claim.place
-    parts = place.path, place.symbol or "", _text(place), claim.check or claim.category
+    parts = *_identity(claim.place), claim.check or claim.category
     return next(name for number in count() if (name := short_id("fnd", *parts, str(number))) not in taken)
 
 
@@ -64,9 +71,7 @@ def _may_repeat(claim: Claim, known: Known) -> bool:
     if claim.check != finding.check:
         return False
     # Equal lines in one symbol are one place, unless a nearer claim takes it first.
-    twin = bool(place.symbol) and place.symbol == claim.place.symbol and _text(place) == _text(claim.place)
-    if not (same_place(claim.place, place) or twin or not place.start_line):
-        return False
+    twin = bool(place.symbol) and _identity(place) == _identity(claim.place)
     if claim.repeats == finding.id:
         return True
     # A dismissal covers the lines that a person judged, and a finding without lines does not cover its whole file.
@@ -75,8 +80,8 @@ def _may_repeat(claim: Claim, known: Known) -> bool:
     return claim.category == finding.category and (covered or _overlap(claim.title, finding.title) >= _ALIKE)
 
 
-def _text(place: Evidence) -> str:
-    return compact(place.quote or "")
+def _identity(place: Evidence) -> tuple[str, str, str]:
+    return place.path, place.symbol or "", compact(place.quote or "")
 
 
 def _likeness(claim: Claim, known: Known, memory: Memory) -> tuple[bool, bool, float, bool]:

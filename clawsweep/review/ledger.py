@@ -9,7 +9,7 @@ from clawsweep.review.claims import Claim
 from clawsweep.review.closing import fixed_findings
 from clawsweep.review.identity import distinct, match, new_id
 from clawsweep.review.memory import Memory
-from clawsweep.review.places import span_of
+from clawsweep.review.places import lines_of
 from clawsweep.review.plan import Plan
 from clawsweep.review.statuses import refresh_features
 from clawsweep.state.enums import DISMISSED, UNRESOLVED, FindingStatus
@@ -137,8 +137,7 @@ class _Ledger:
                     yield finding
 
     def _is_new(self, place: Evidence) -> bool:
-        start, end = span_of(place)
-        return place.path in self._added and not self._added[place.path].isdisjoint(range(start, end + 1))
+        return place.path in self._added and not self._added[place.path].isdisjoint(lines_of(place))
 
     def _standing(self, seen: dict[str, Finding]) -> Iterator[Finding]:
         """Those of the features that were passed over: running a gate again must not lift it."""

@@ -88,13 +88,15 @@ def features_of(workspace: Workspace, findings: Iterable[Finding]) -> dict[str, 
 
 def absent_ids(workspace: Workspace, findings: Iterable[Finding]) -> set[str]:
     """Those whose cited code is not on disk, as after a switch of branch. Parses nothing."""
-    content = cache(lambda path: compact(decode(_peek(os.path.join(workspace.root, path)))))
+    data = cache(lambda path: _peek(os.path.join(workspace.root, path)))
+    content = cache(lambda path: compact(decode(data(path))))
+
+    def holds(path: str, quote: str) -> bool:
+        verbatim = quote.encode(errors="replace") in data(path)
+        return verbatim or all(piece in content(path) for piece in compact(quote).split(MASK))
+
     return {
-        finding.id
-        for finding in findings
-        if (place := finding.place)
-        and place.quote
-        and not all(piece in content(place.path) for piece in compact(place.quote).split(MASK))
+        each.id for each in findings if (place := each.place) and place.quote and not holds(place.path, place.quote)
     }
 
 

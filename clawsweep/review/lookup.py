@@ -30,9 +30,12 @@ def code_around(index: Index, file: SourceFile, start: int, end: int, context_ch
     return f"{render_units(units)}\n\n{render_context(units, context_characters, context_characters)}".rstrip()
 
 
-def look_up(index: Index, names: Iterable[str]) -> list[Snippet]:
-    """The declarations of names such as `save` or `Store.save`, whole, with a few uses; or the start of a file."""
-    asked = list(dict.fromkeys(names))[:MOST_NAMES]
+def look_up(index: Index, *requests: Iterable[str]) -> list[Snippet]:
+    """The declarations of names such as `save` or `Store.save`, whole, with a few uses; or the start of a file.
+
+    Several requests cost one search of the repository.
+    """
+    asked = dict.fromkeys(name for names in requests for name in list(dict.fromkeys(names))[:MOST_NAMES])
     files = [file for name in asked if name in index.snapshot.paths and (file := index.file(name))]
     snippets = [Snippet(BROKEN_USE, file, 1, WHOLE_FUNCTION, "as asked") for file in files]
     parts = [WORD.findall(name) for name in asked if name not in index.snapshot.paths]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clawsweep.mapping.index import SourceFile
 from clawsweep.review.diff import FileDiff
-from clawsweep.review.places import locate, relocate, span_of
+from clawsweep.review.places import lines_of, locate, relocate
 from clawsweep.review.request import ReviewRequest
 from clawsweep.review.target import Target
 from clawsweep.review.units import Unit
@@ -19,6 +19,7 @@ from clawsweep.state.findings import Evidence, Finding
 from clawsweep.text import compact, squeeze
 
 _TELLING = 20  # characters
+_MOST_LINES = 100_000  # of one finding: a stored record may claim any number
 
 
 class Known(NamedTuple):
@@ -57,6 +58,7 @@ class Memory:
                 self._by_path[finding.place.path].append(finding)
         self._cited = set(self._by_path)
         self._located: dict[str, list[Known]] = defaultdict(list)
+        self._by_line: dict[str, dict[int, list[Known]]] = {}
         self._strays: dict[str | None, list[Finding]] = defaultdict(list)  # by symbol, those whose file is gone
         self._follow_moves()
         for file in target.files if self._strays else ():
@@ -72,13 +74,17 @@ class Memory:
         return path in self._cited
 
     def in_units(self, units: Iterable[Unit]) -> list[Known]:
-        found = {}
-        for unit in units:
-            for known in self.in_file(unit.file.path):
-                start, end = span_of(known.place)
-                if not start or not unit.shown.isdisjoint(range(start, end + 1)):
-                    found[known.finding.id] = known
-        return list(found.values())
+        near = (known for unit in units for known in self.on_lines(unit.file.path, sorted(unit.shown)))
+        return list({known.finding.id: known for known in near}.values())
+
+    def on_lines(self, path: str, lines: Iterable[int]) -> list[Known]:
+        """With those of the file that name no line. One may be listed several times."""
+        if path not in self._by_line:
+            self._by_line[path] = defaultdict(list)
+            for known in self.in_file(path):
+                for line in lines_of(known.place)[:_MOST_LINES] if known.place.start_line else [0]:
+                    self._by_line[path][line].append(known)
+        return [known for line in (0, *lines) for known in self._by_line[path].get(line, ())]
 
     def is_excused(self, finding: Finding) -> bool:
         """Under a gate, a record's own status excuses nothing: the author of the change can write it."""
@@ -113,7 +119,7 @@ class Memory:
         """For a file that was renamed before this review. A shallow clone may not have the rename in its history."""
         if file is None:
             return
-        for symbol in self._strays.keys() & {None, *(symbol.qualified for symbol in file.outline.symbols)}:
+        for symbol in filter(self._strays.__contains__, [None, *file.symbols_named]):
             for finding in list(self._strays[symbol]):
                 old = finding.evidence[0]
                 if (place := relocate(file, old)) and place.symbol == symbol and self._was_renamed(old, file.path):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from clawsweep.mapping.index import Index, SourceFile
@@ -28,20 +28,30 @@ def span_of(evidence: Evidence) -> Span:
     return evidence.start_line or 0, evidence.end_line or evidence.start_line or 0
 
 
-def occurrences(file: SourceFile, quote: str, *, whole_lines: bool = False) -> list[Span]:
+def lines_of(evidence: Evidence) -> range:
+    start, end = span_of(evidence)
+    return range(start, end + 1)
+
+
+def occurrences(file: SourceFile, quote: str, *, whole_lines: bool = False, starting: Span | None = None) -> list[Span]:
+    """`starting` limits the lines on which one may start."""
     text, ends = _compacted(file)
     wanted, found = compact(quote), []
-    at = text.find(wanted) if wanted else -1
+    lines = starting or (1, len(ends))
+    start, stop = ends[min(lines[0], len(ends)) - 1], ends[min(lines[1], len(ends) - 1)] + len(wanted) - 1
+    at = text.find(wanted, start, stop) if wanted else -1
     while at >= 0:
         first, last = bisect_right(ends, at), bisect_right(ends, at + len(wanted) - 1)
         if not whole_lines or (ends[first - 1] == at and ends[last] == at + len(wanted)):
             found.append((first, last))
-        at = text.find(wanted, at + 1)
+        at = text.find(wanted, at + 1, stop)
     return list(dict.fromkeys(found))
 
 
 def find_quote(file: SourceFile, quote: str, line: int | None) -> Span | None:
     """Where a model's quote really stands, nearest to the line that it gave."""
+    if line and line > 0 and (spans := occurrences(file, quote, starting=(line, line))):
+        return spans[0]
     # Models sometimes copy the line numbers and signs of the prompt.
     spans = occurrences(file, quote) or occurrences(file, _MARGIN.sub("", quote))
     span = _nearest(spans, line)
@@ -54,11 +64,12 @@ def relocate(file: SourceFile, evidence: Evidence, *, whole_lines: bool = True) 
     """The same cited code in this version of a file. An equal line in another function is not the same code."""
     if not compact(evidence.quote or ""):
         return evidence.model_copy(update={"path": file.path})
-    spans = occurrences(file, evidence.quote or "", whole_lines=whole_lines)
-    if spans and evidence.symbol and whole_lines:
-        homes = [symbol for symbol in file.outline.symbols if symbol.qualified == evidence.symbol]
-        if homes or len(spans) > 1:  # with neither, the symbol was renamed
-            spans = [span for span in spans if any(home.start <= span[0] <= home.end for home in homes)]
+    find = partial(occurrences, file, evidence.quote or "", whole_lines=whole_lines)
+    in_symbol = evidence.symbol if whole_lines else None
+    if in_symbol and (homes := file.symbols_named.get(in_symbol)):
+        spans = [span for home in homes for span in find(starting=(home.start, home.end))]
+    elif len(spans := find()) > 1 and in_symbol:  # a single one means that the symbol was renamed
+        return None
     span = _nearest(spans, evidence.start_line)
     return span and evidence.model_copy(update=dict(cite(file, *span)))
 

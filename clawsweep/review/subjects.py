@@ -64,7 +64,7 @@ def touched_symbols(unit: Unit) -> list[Touched]:
     found: dict[str, Touched] = {}
     if old and unit.removed:
         for symbol in _innermost(old, unit.removed):
-            if new and (twins := _by_name(new).get(symbol.qualified)):
+            if new and (twins := new.symbols_named.get(symbol.qualified)):
                 twin = min(twins, key=lambda twin: abs(twin.line - unit.start))
                 kept = _signature(old, symbol) in (_signature(new, other) for other in twins)
                 found[symbol.qualified] = Touched(new, twin, Edit.BODY if kept else Edit.SIGNATURE)
@@ -72,7 +72,7 @@ def touched_symbols(unit: Unit) -> list[Touched]:
                 found[symbol.qualified] = Touched(old, symbol, Edit.REMOVED)
     if new:
         for symbol in _innermost(new, unit.added):
-            before = [_signature(old, twin) for twin in _by_name(old).get(symbol.qualified, [])] if old else []
+            before = [_signature(old, twin) for twin in old.symbols_named.get(symbol.qualified, [])] if old else []
             edit = Edit.NEW if not before else Edit.BODY if _signature(new, symbol) in before else Edit.SIGNATURE
             found.setdefault(symbol.qualified, Touched(new, symbol, edit))
     # A project's own `Result` or `Error` matters once it is gone, however common the word.
@@ -126,11 +126,3 @@ def _innermost(file: SourceFile, lines: list[int]) -> list[Symbol]:
 
 def _signature(file: SourceFile, symbol: Symbol) -> str:
     return compact("".join(file.lines[symbol.line - 1 : symbol.header_end]))
-
-
-@lru_cache(maxsize=16)
-def _by_name(file: SourceFile) -> dict[str, list[Symbol]]:
-    symbols: dict[str, list[Symbol]] = {}
-    for symbol in file.outline.symbols:
-        symbols.setdefault(symbol.qualified, []).append(symbol)
-    return symbols

@@ -27,7 +27,7 @@ def unverified(plan: Plan) -> list[list[Unit]]:
     size = limit = plan.prompter.code_limit
     for unit in plan.units:
         result = plan.results.by_unit.get(unit)
-        if result and result.claims and result.refutations is None:
+        if result and result.is_unverified:
             own = unit.size + len(_listed(result.claims))
             if size + own > limit:
                 groups.append([])
@@ -40,7 +40,7 @@ def unverified(plan: Plan) -> list[list[Unit]]:
 def verify(plan: Plan, units: list[Unit], workdir: Path | None) -> None:
     index = plan.target.index
     claims = [claim for unit in units for claim in plan.results.by_unit[unit].claims]
-    named = [snippet for claim in claims for snippet in (*_cited(plan, claim), *look_up(index, _names(claim)))]
+    named = [snippet for claim in claims for snippet in _cited(plan, claim)] + look_up(index, *map(_names, claims))
     prompt = plan.prompter.verify(units, _listed(claims), named)
     answer = plan.runner.ask(
         "verify", prompt, VerifyAnswer, access=Access.READ if workdir else Access.NONE, workdir=workdir
