@@ -71,7 +71,11 @@ class Lessons:
         return Cache("maps").get(self._key) or {"outcome": None, "files": {}}
 
     def _is_real(self, folder: str) -> bool:
-        if folder not in self._real_folders:
-            is_link = os.path.islink(f"{self._root}/{folder}")
-            self._real_folders[folder] = not is_link and self._is_real(folder.rpartition("/")[0])
-        return self._real_folders[folder]
+        unknown = []
+        while folder not in self._real_folders:
+            unknown.append(folder)
+            folder = folder.rpartition("/")[0]
+        is_real = self._real_folders[folder]
+        for below in reversed(unknown):
+            is_real = self._real_folders[below] = is_real and not os.path.islink(f"{self._root}/{below}")
+        return is_real

@@ -128,6 +128,9 @@ class Revision(_Objects):
         entries = (entry.partition("\t") for entry in self.git.fields("ls-tree", "-r", "-z", self.sha))
         return {path: about[12:] for about, _, path in entries if about.startswith(REGULAR_FILE)}
 
+    def read_whole(self, path: str) -> bytes | None:
+        return self.git.raw("cat-file", "blob", self.blobs[path]) if path in self.blobs else None
+
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         for hit in _grep(self.git, self.sha, words, suffixes):
             yield hit._replace(path=hit.path[len(self.sha) + 1 :])
@@ -168,22 +171,21 @@ class Folder(Snapshot):
     @cached_property
     def paths(self) -> Collection[str]:
         found: list[str] = []
-
-        def walk(prefix: str, rules: list[tuple[str, Matcher]]) -> None:
+        waiting: list[tuple[str, list[tuple[str, Matcher]]]] = [("", [])]
+        while waiting:
+            prefix, rules = waiting.pop()
             if (own := self.root / prefix / ".gitignore").is_file():
                 rules = [*rules, (prefix, git_patterns(split_lines(decode(own.read_bytes()))))]
-            for entry in sorted(os.scandir(self.root / prefix), key=lambda entry: entry.name):
+            for entry in os.scandir(self.root / prefix):
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = prefix + entry.name + "/" * is_folder
                 if entry.name == ".git" or any(spec(path.removeprefix(at)) for at, spec in rules):
                     continue
                 if is_folder and not os.path.lexists(f"{entry.path}/.git"):
-                    walk(path, rules)
+                    waiting.append((path, rules))
                 elif entry.is_file(follow_symlinks=False):
                     found.append(path)
-
-        walk("", [])
-        return dict.fromkeys(found).keys()
+        return dict.fromkeys(sorted(found)).keys()
 
     def tracks(self, path: str) -> bool:
         return False

@@ -39,9 +39,9 @@ class Memory:
         store = target.workspace.store
         path = f"{target.workspace.state_folder}/{dismissals.FILE}"
         current = stored_dismissals(store)
-        agreed = (
-            parse_dismissals(target.trusted.read(path), f"{path} in the base revision") if target.change else current
-        )
+        agreed = current
+        if target.change:
+            agreed = parse_dismissals(target.change.before.read_whole(path), f"{path} in the base revision")
         self.new_dismissals = {name: each for name, each in current.items() if name not in agreed}
         self._binding = current if not self._gated or request.accept_new_dismissals else agreed
         stored = {finding.id: finding for finding in store.all(Finding)}

@@ -216,3 +216,12 @@ def test_show_lists_the_validation_of_the_findings_own_package(project):
     validation = project.json("show", "--finding", finding_id)["validation"]
     assert validation
     assert all("pytest" in command for command in validation)
+
+
+def test_a_mistyped_command_is_answered_with_the_nearest(project):
+    assert "Did you mean 'review'" in project.run("reveiw", status=2).stderr
+
+
+def test_a_dash_as_the_report_file_is_standard_output(project):
+    assert json.loads(project.run("report", "--format", "sarif", "-o", "-").stdout)["version"] == "2.1.0"
+    assert not (project.root / "-").exists()

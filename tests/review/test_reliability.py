@@ -3,6 +3,7 @@
 import json
 import resource
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -15,7 +16,7 @@ from clawsweep.review.places import find_quote
 from clawsweep.review.subjects import references
 from clawsweep.state.config import parse_config
 from clawsweep.state.dismissals import parse_dismissals
-from tests.review.helpers import CALC, MARKED, accounts, mock_review
+from tests.review.helpers import CALC, MARKED, accounts, mock_review, places
 from tests.review.kills import assert_whole, kill_at_random
 from tests.support.programs import require_program
 from tests.support.project import CLAWSWEEP
@@ -74,6 +75,40 @@ def test_costly_input_stays_within_a_cap_on_memory_and_processor_time(project, n
         stdout, stderr = process.communicate()
     assert process.returncode == 0, stderr
     assert accounts(json.loads(stdout)) == {name: "over the limit of 2 MB a file" if name == "huge.py" else "reviewed"}
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_folders_may_nest_deeper_than_calls(project, with_git):
+    path = "d/" * 1100 + "calc.py"
+    subprocess.run(["mkdir", "-p", path.removesuffix("calc.py")], cwd=project.root, check=True)
+    try:
+        (project.root / path).write_text(MARKED)
+        if not with_git:
+            shutil.rmtree(project.root / ".git")
+        assert places(mock_review(project, "--all")) == [(path, 6)]
+    finally:
+        subprocess.run(["rm", "-r", "d"], cwd=project.root, check=True)
+
+
+def test_dismissals_larger_than_a_source_file_may_be_still_hold(project):
+    project.commit({"calc.py": MARKED})
+    finding = mock_review(project, "--all")["items"][0]["id"]
+    project.run("triage", "--finding", finding, "--status", "wont-fix")
+    padded = project.read(".clawpatch/dismissals.json").replace("\n", "\n" * 1_000_000)
+    project.branch(
+        {".clawpatch/dismissals.json": padded}, {"calc.py": MARKED.replace("first(values)", "first(*values)")}
+    )
+    result = mock_review(project, "--fail-on", "low")
+    assert (result["findings"], result["newDismissals"]) == (0, [])
+
+
+def test_hundreds_of_equal_lines_in_one_file_keep_their_own_findings(project):
+    code = "".join(f"def step_{number}(x):\n    return x - 1  # TODO_BUG\n\n\n" for number in range(300))
+    project.branch({}, {"steps.py": code})
+    first = {item["id"]: item["evidence"][0]["symbol"] for item in mock_review(project)["items"]}
+    project.write({"steps.py": f"import os\n\n\n\n{code}"})
+    assert len(first) == 300
+    assert {item["id"]: item["evidence"][0]["symbol"] for item in mock_review(project)["items"]} == first
 
 
 values = st.recursive(
