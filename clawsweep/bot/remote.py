@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.publish import ask_remote
+from clawsweep.fix import remote as remotes
 from clawsweep.repo.git import Git
 
 # Git asks this only for GitHub's host. It reads the variable, so the token stands in no file or argument.
@@ -23,8 +23,7 @@ def remote_of(bot: Bot, named: str | None) -> str:
 
 
 def fetch(bot: Bot, git: Git, remote: str, *specs: str) -> None:
-    flags = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
-    ask_remote(git, "fetch", *flags, "--", remote, *specs, env=signed_in(bot))
+    remotes.fetch(git, remote, *specs, prune=True, env=signed_in(bot))
 
 
 def signed_in(bot: Bot) -> dict[str, str]:

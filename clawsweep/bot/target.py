@@ -40,6 +40,10 @@ class Bot:
         """The repository's address in a browser."""
         return f"{(os.environ.get('GITHUB_SERVER_URL') or 'https://github.com').rstrip('/')}/{self.repo}"
 
+    @property
+    def named_login(self) -> str:
+        return os.environ.get("CLAWSWEEPER_BOT_LOGIN") or self.config.bot_login or ""
+
     @cached_property
     def github(self) -> GitHub:
         """It only reads until `allow_writes`. No other source of a token is tried: it could be a person's."""
@@ -48,15 +52,14 @@ class Bot:
             raise ClawsweepError(
                 "GITHUB_TOKEN is not set", Exit.USAGE, "Reviews need read access; applying needs write."
             )
-        return GitHub(repo, token, login=os.environ.get("CLAWSWEEPER_BOT_LOGIN") or self.config.bot_login)
+        return GitHub(repo, token, login=self.named_login)
 
     @cached_property
     def default_branch(self) -> str:
         return str(self.github.get("")["default_branch"])
 
     def allow_writes(self) -> None:
-        named = os.environ.get("CLAWSWEEPER_BOT_LOGIN") or self.config.bot_login or ""
-        if (person := self.github.person) and person.lower() != named.lower():
+        if (person := self.github.person) and person.lower() != self.named_login.lower():
             message = f"GITHUB_TOKEN is {person}'s personal token, so the bot would write under that name"
             hint = f"Use an App's or a workflow's token, or accept this with CLAWSWEEPER_BOT_LOGIN={person}."
             raise ClawsweepError(message, Exit.USAGE, hint)

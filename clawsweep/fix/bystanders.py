@@ -4,11 +4,12 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from clawsweep.fix.contents import Contents, content_of
+from clawsweep.fix.copies import Copies
 from clawsweep.fix.notices import private_folder
 from clawsweep.fix.writing import keep_copy, write_file
 from clawsweep.state.files import write_atomically
@@ -27,18 +28,21 @@ class Bystanders:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._folder = private_folder(workspace) / "snapshot"
-        self._running = self._folder / "running.json"
+        self._running = self._folder / "command.json"
+        self._copies = Copies(self._folder / "copies")
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     def watch(self, run: Callable[[], object], patched: Collection[str], *, rewrites: bool) -> Contents:
         """Runs a command. What one that `rewrites` files, such as a formatter, has written is undone and returned."""
         self._refresh()
         self._note(patched, [])
+        first = None
         try:
             run()
             return self._take_back(run, patched, first) if rewrites and (first := self._changed()) else {}
         finally:
-            self._report({path: content for path, content in self._changed().items() if path not in patched})
+            if first != {}:
+                self._report({path: content for path, content in self._changed().items() if path not in patched})
             self._running.unlink()
 
     def discard(self) -> None:
@@ -50,9 +54,9 @@ class Bystanders:
         self = cls(workspace)
         if data := content_of(self._running):
             noted = json.loads(data)
+            self._copies.places = noted["copies"]
             self._put_back({path: content_of(self._folder / "aside" / path) for path in noted["aside"]})
-            found = {path: content_of(workspace.root / path) for path in noted["watched"]}
-            self._report({path: content for path, content in found.items() if content != self._earlier(path)})
+            self._report(self._differing(noted["copies"].keys() - noted["patched"]))
         self.discard()
 
     def _take_back(self, run: Callable[[], object], patched: Collection[str], first: Contents) -> Contents:
@@ -116,35 +120,35 @@ class Bystanders:
             log.warning("so did %d more files", len(changed) - _MOST_NAMED)
 
     def _note(self, patched: Collection[str], aside: list[str]) -> None:
-        watched = [path for path in self._stamps if path not in patched and self._stamps[path][0] <= MAX_COPIED_BYTES]
-        write_atomically(self._running, json.dumps({"watched": watched, "aside": aside}))
+        noted = {"copies": self._copies.places, "patched": list(patched), "aside": aside}
+        write_atomically(self._running, json.dumps(noted))
 
     def _refresh(self) -> None:
         stamps = self._stat_all()
-        for path in self._stamps.keys() - stamps.keys():
-            (self._folder / "files" / path).unlink(missing_ok=True)
-        for path, stamp in stamps.items():
-            if stamp != self._stamps.get(path) and stamp[0] <= MAX_COPIED_BYTES:
-                (copy := self._folder / "files" / path).parent.mkdir(parents=True, exist_ok=True)
-                with suppress(FileNotFoundError, PermissionError):
-                    shutil.copyfile(self.workspace.root / path, copy)
+        for path, _ in self._stamps.items() - stamps.items():
+            self._copies.places.pop(path, None)
+        new = (path for path, stamp in stamps.items() if stamp != self._stamps.get(path))
+        self._copies.add(self.workspace.root, (path for path in new if stamps[path][0] <= MAX_COPIED_BYTES))
         self._stamps = stamps
 
     def _changed(self) -> Contents:
         stamps = self._stat_all()
         touched = {path for path, _ in stamps.items() ^ self._stamps.items()}
-        copied = (path for path in sorted(touched) if self._stamps.get(path, (0,))[0] <= MAX_COPIED_BYTES)
-        found = {path: content_of(self.workspace.root / path) for path in copied}
-        return {path: content for path, content in found.items() if content != self._earlier(path)}
+        return self._differing(path for path in touched if self._stamps.get(path, (0,))[0] <= MAX_COPIED_BYTES)
+
+    def _differing(self, paths: Iterable[str]) -> Contents:
+        found = ((path, content_of(self.workspace.root / path)) for path in sorted(paths))
+        return {path: content for path, content in found if content != self._earlier(path)}
 
     def _earlier(self, path: str) -> bytes | None:
-        return content_of(self._folder / "files" / path)
+        return self._copies.get(path)
 
     def _stat_all(self) -> dict[str, tuple[int, ...]]:
-        stamps = {}
+        stamps: dict[str, tuple[int, ...]] = {}
+        root, ours = self.workspace.root, f"{self.workspace.state_folder}/"
         for path in self.workspace.files().paths:
-            if not path.startswith(f"{self.workspace.state_folder}/"):
+            if not path.startswith(ours):
                 with suppress(OSError):
-                    status = os.lstat(f"{self.workspace.root}/{path}")
+                    status = os.lstat(f"{root}/{path}")
                     stamps[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        return dict(stamps)
+        return stamps

@@ -7,9 +7,10 @@ from pathlib import Path
 from clawsweep.fix.patch import Edit, Rejected, apply_diff, lines_of, replacements
 from clawsweep.repo.private_copy import is_unsafe_path
 from clawsweep.secrets import MASK, mask
-from clawsweep.text import Decoded, decode, decode_exactly
+from clawsweep.text import decode, decode_exactly
 
 Contents = dict[str, bytes | None]  # by path; None where there is no such file
+_MOST_PATH_BYTES, _MOST_NAME_BYTES = 800, 255
 
 
 def content_of(file: Path) -> bytes | None:
@@ -23,6 +24,9 @@ def read_contents(root: Path, paths: Iterable[str]) -> Contents:
 def plain_place(root: Path, path: str) -> Path:
     """Where a patch may write: below the root, through no link, and in no other repository."""
     file = root / path
+    encoded = path.encode(errors="replace")
+    if len(encoded) > _MOST_PATH_BYTES or max(map(len, encoded.split(b"/"))) > _MOST_NAME_BYTES:
+        raise Rejected(f"a path is over the limit of {_MOST_PATH_BYTES} bytes, or {_MOST_NAME_BYTES} for one name")
     if not path.isprintable() or set(path) & set('\\"') or is_unsafe_path(path) or file.resolve() != file:
         raise Rejected(f"{path!r} is not a plain path inside the repository")
     folders = [root / folder for folder in Path(path).parents[:-1]]
@@ -57,17 +61,23 @@ def _edited(content: bytes, edit: Edit) -> bytes | None:
         nearby = [line for line in lines[start:stop] if line.endswith("\n")] or lines[max(start - 1, 0) :][:1] or [""]
         endings = ["\r\n" if line.endswith("\r\n") else "\n" for line in nearby]
         lines[start:stop] = [line.replace("\n", endings[: at + 1][-1]) for at, line in enumerate(change.new)]
-    result = _encoded("".join(lines).replace("\n", lone_ending), saved, content, edit.path)
-    if text_of(result) != edit.after:
+    try:
+        result = encoded_like(content, "".join(lines).replace("\n", lone_ending))
+    except UnicodeEncodeError as error:
+        raise Rejected(
+            f"{edit.path} is saved as {saved.encoding}, which has no {error.object[error.start]!r}"
+        ) from error
+    if (read_back := text_of(result) or "") != edit.after:
+        if read_back.count(MASK) <= edit.after.count(MASK):
+            raise Rejected(
+                f"{edit.path} would not read back as it was written; add no carriage return or invisible mark"
+            )
         raise Rejected(f"it adds what looks like a credential to {edit.path}; use a plain placeholder such as 'test'")
     return result
 
 
-def _encoded(text: str, saved: Decoded, content: bytes, path: str) -> bytes:
-    codec = saved.encoding
-    if codec in ("utf_16", "utf_32"):
-        codec += "_le" if content.startswith(b"\xff") or (not saved.bom and content[0]) else "_be"
-    try:
-        return ("\ufeff" * saved.bom + text).encode(codec)
-    except UnicodeEncodeError as error:
-        raise Rejected(f"{path} is saved as {codec}, which has no {error.object[error.start]!r}") from error
+def encoded_like(content: bytes, text: str, errors: str = "strict") -> bytes:
+    """In the encoding of `content`, with its byte order and mark."""
+    _, codec, bom = decode_exactly(content)
+    order = ("_le" if content.startswith(b"\xff") else "_be") if codec in ("utf_16", "utf_32") else ""
+    return ("\ufeff" * bom + text).encode(codec + order, errors)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from git import Head, Repo
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.publish import ask_remote
+from clawsweep.fix.remote import ask_remote, fetch
 from clawsweep.repo.git import Git
 
 _HEADS = "refs/heads/"
@@ -29,8 +29,7 @@ def find_destination(git: Git, branch: str, base: str | None, *, offline: bool) 
         problem = f"{remote} has no branch {base}" if base else f"cannot tell which branch of {remote} to start from"
         raise ClawsweepError(problem, Exit.USAGE, "Push it, or name another with --base.")
     if not offline and not git.commit(tips[found]):
-        flags = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
-        ask_remote(git, "fetch", *flags, "--", remote, _HEADS + found)
+        fetch(git, remote, _HEADS + found)
     return Destination(remote, found, tips[found], branch in tips)
 
 

@@ -7,12 +7,12 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.loop import Task
 from clawsweep.fix.revalidation import revalidate
-from clawsweep.fix.surroundings import nearest_tests, rules_for, tests_shown
+from clawsweep.fix.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.fix.whereabouts import Finder, Whereabouts, describe
 from clawsweep.mapping.index import Index
 from clawsweep.providers.runner import Runner
 from clawsweep.repo.policy import is_test
-from clawsweep.review.excerpts import excerpt
+from clawsweep.review.excerpts import excerpt, section
 from clawsweep.review.listing import find_finding
 from clawsweep.review.lookup import code_around, units_around
 from clawsweep.review.statuses import set_status
@@ -23,7 +23,6 @@ from clawsweep.state.patches import PatchAttempt
 from clawsweep.workspace import Workspace
 
 _NO_FAILING_TEST = ("test-gap", "docs-gap", "maintainability", "performance")
-_ROOM = 40_000  # characters
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +40,7 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
     scope = _scope(workspace, index, finding, now)
     feature = workspace.store.get(Feature, finding.feature_id)
     tests = nearest_tests(index, now.file, now.span[0], [test.path for test in feature.tests] if feature else [])
-    room = min(prompt_limit or _ROOM, _ROOM)
+    room = min(prompt_limit or ROOM, ROOM)
 
     def link(patch: PatchAttempt) -> None:
         with workspace.store.editing(Finding, finding.id) as stored:
@@ -97,7 +96,7 @@ def _scope(workspace: Workspace, index: Index, finding: Finding, now: Whereabout
 
 def _context(workspace: Workspace, index: Index, finding: Finding, tests: Sequence[str], room: int) -> str:
     now = _find(workspace, index, finding)
-    imports = [(entry.start, entry.end) for entry in now.file.outline.imports[:30]]
+    imports = import_spans(now.file)
     cited = [
         excerpt(file, [(each.start_line - 5, (each.end_line or each.start_line) + 5)])
         for each in finding.evidence[1:4]
@@ -109,4 +108,4 @@ def _context(workspace: Workspace, index: Index, finding: Finding, tests: Sequen
         "Its imports": excerpt(now.file, imports) if imports else "",
         "Nearest tests": tests_shown(index, tests, room),
     }
-    return "\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body)
+    return "\n\n".join(section(title, body) for title, body in sections.items() if body)

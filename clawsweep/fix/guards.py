@@ -63,7 +63,7 @@ def _syntax_error(path: str, text: str | None) -> str | None:
             with warnings.catch_warnings(action="ignore"):
                 parser(text)
             return None
-        except (SyntaxError, ValueError, RecursionError) as error:
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:  # the last two for deep nesting
             problem = str(error)
     if language := language_of(path):
         node = grammars.parse(language.grammar, text)

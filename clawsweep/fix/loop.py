@@ -27,7 +27,7 @@ from clawsweep.workspace import Workspace
 
 FEEDBACK_CHARACTERS = 12_000
 # Timings and addresses would make each rerun's prompt a new one, which `handoff` could never answer.
-_VARYING = re.compile(r"\d+\.\d+ ?m?s\b|(?<=duration_ms)[: ]+[\d.]+|0x[0-9a-f]{6,}")
+_VARYING = re.compile(r"(?<!\d)\d+\.\d+ ?m?s\b|(?<=duration_ms)[: ]+[\d.]+|0x[0-9a-f]{6,}")
 
 
 class Progress(Protocol):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import platformdirs
 
-from clawsweep.state.patches import PatchAttempt
 from clawsweep.text import digest
 from clawsweep.workspace import Workspace
 
@@ -41,6 +40,8 @@ def needs_allow_dirty(workspace: Workspace) -> bool:
 
 def uncommitted_work(workspace: Workspace) -> list[str]:
     """The dirty paths, apart from the state folder and files that are just as a patch of ours left them."""
+    from clawsweep.state.patches import PatchAttempt
+
     paths = workspace.git.dirty_paths() if workspace.git else []
     paths = [path for path in paths if not path.startswith(f"{workspace.state_folder}/")]
     ours = {entry for patch in workspace.store.all(PatchAttempt) for entry in patch.left.items()} if paths else set()

@@ -3,13 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher, unified_diff
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from clawsweep.repo.git import Git
-from clawsweep.repo.hunks import Hunk
+from clawsweep.repo.hunks import Hunk, diff_texts
+
+_CONTEXT = 3  # lines
 
 
 class Rejected(Exception):
@@ -33,13 +35,18 @@ def lines_of(text: str | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
-def replacements(before: str | None, after: str | None) -> list[Replacement]:
+@lru_cache(maxsize=128)
+def replacements(before: str | None, after: str | None) -> Sequence[Replacement]:
+    """By git's diff, since difflib's time grows with the square of a file's length."""
     old, new = lines_of(before), lines_of(after)
-    return [
-        Replacement(Hunk(range(i, i_end), range(j, j_end)), old[i:i_end], new[j:j_end])
-        for tag, i, i_end, j, j_end in SequenceMatcher(None, old, new).get_opcodes()
-        if tag != "equal"
-    ]
+    (hunks,) = diff_texts([("".join(map(_ended, old)), "".join(map(_ended, new)))])
+    places = (Hunk(*(range(side.start - 1, side.stop - 1) for side in hunk)) for hunk in hunks)
+    return [Replacement(at, old[at.old.start : at.old.stop], new[at.new.start : at.new.stop]) for at in places]
+
+
+def _ended(line: str) -> str:
+    """A last line without an ending differs from the same line with one."""
+    return line if line.endswith("\n") else f"{line}\0unended\n"
 
 
 def part_of(edit: Edit, wanted: Callable[[Replacement], bool]) -> Edit:
@@ -61,8 +68,38 @@ def _diff_lines(edit: Edit) -> Iterator[str]:
     old, new = (
         f"{side}/{name}" if text is not None else "/dev/null" for side, text in zip("ab", edit[1:], strict=True)
     )
-    for line in unified_diff(lines_of(edit.before), lines_of(edit.after), old, new):
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+    if changes := replacements(edit.before, edit.after):
+        yield f"--- {old}\n+++ {new}\n"
+    lines = lines_of(edit.before)
+    for group in _neighbours(changes):
+        for line in _hunk_lines(lines, group):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _neighbours(changes: Sequence[Replacement]) -> list[list[Replacement]]:
+    """Changes whose context would meet share a hunk."""
+    groups: list[list[Replacement]] = []
+    for change in changes:
+        if not groups or change.at.old.start - groups[-1][-1].at.old.stop > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(change)
+    return groups
+
+
+def _hunk_lines(lines: list[str], changes: list[Replacement]) -> list[str]:
+    first, body = changes[0].at, []
+    start = place = max(first.old.start - _CONTEXT, 0)
+    for change in changes:
+        sides = ((" ", lines[place : change.at.old.start]), ("-", change.old), ("+", change.new))
+        body += [sign + line for sign, side in sides for line in side]
+        place = change.at.old.stop
+    body += [f" {line}" for line in lines[place : place + _CONTEXT]]
+    old, new = (sum(line[0] != other for line in body) for other in "+-")
+    return [f"@@ -{_span(start, old)} +{_span(start + first.new.start - first.old.start, new)} @@\n", *body]
+
+
+def _span(start: int, count: int) -> str:
+    return str(start + 1) if count == 1 else f"{start + bool(count)},{count}"
 
 
 def apply_diff(diff: str, texts: Mapping[str, str | None], *, reverse: bool = False) -> list[Edit]:

@@ -1,6 +1,7 @@
 """Asking the provider for a patch: as edits to a private copy or, without tools, as data."""
 
 import os
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,7 +54,8 @@ class Proposal:
 
 def _files(folder: Path) -> Iterator[str]:
     for parent, _, names in os.walk(folder):
-        yield from (Path(parent, name).relative_to(folder).as_posix() for name in names)
+        prefix = f"{Path(parent).relative_to(folder).as_posix()}/".removeprefix("./")
+        yield from (prefix + name for name in names)
 
 
 def _changes(copy: Path, shown: dict[str, bytes], index: Index) -> Iterator[Edit]:
@@ -93,10 +95,17 @@ def _substitute(text: str, each: Substitution) -> str:
     find, replace = (part.replace("\r\n", "\n") for part in (each.find, each.replace))
     if not find:
         return text + "\n" * bool(text and not text.endswith("\n")) + replace
-    starts = [at for at in range(len(text)) if text.startswith(find, at)]
+    starts = list(_starts(text, find))
     if len(starts) > 1:
-        starts = [at for at in starts if text.count("\n", 0, at) + 1 == each.line] or starts
+        line_starts = [0, *(at + 1 for at in _starts(text, "\n"))]
+        starts = [at for at in starts if bisect(line_starts, at) == each.line] or starts
     if len(starts) != 1:
         problem = f"occurs {len(starts)} times; give its line, or more of it" if starts else "is not there, exactly"
         raise Rejected(f"the text to find in {each.path} {problem}:\n{find}")
     return text[: starts[0]] + replace + text[starts[0] + len(find) :]
+
+
+def _starts(text: str, part: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at

@@ -9,7 +9,8 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.description import pull_request_body
 from clawsweep.fix.destination import Destination, find_destination, remote_and_upstream
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.publish import commit_diff, push
+from clawsweep.fix.publish import commit_diff
+from clawsweep.fix.remote import push
 from clawsweep.fix.undo import stored_diff
 from clawsweep.output import escape
 from clawsweep.secrets import mask

@@ -6,10 +6,11 @@ from clawsweep.mapping.ecosystem import stem_of
 from clawsweep.mapping.index import Index, SourceFile
 from clawsweep.mapping.languages import family_suffixes
 from clawsweep.repo.policy import is_test
-from clawsweep.review.excerpts import excerpt, quoted
+from clawsweep.review.excerpts import Span, excerpt, quoted
 from clawsweep.review.rules import Rules
 from clawsweep.workspace import Workspace
 
+ROOM = 40_000  # characters
 _NEAREST_TESTS = 2
 
 
@@ -37,6 +38,10 @@ def nearest_tests(index: Index, file: SourceFile, line: int, of_feature: Collect
     ranked = [each for each in sorted(candidates, key=nearness, reverse=True)[:10] if index.file(each)]
     related = [each for each in ranked[1:] if nearness(each)[0] and nearness(each)[1] >= nearness(ranked[0])[1]]
     return [*ranked[:1], *related][:_NEAREST_TESTS]
+
+
+def import_spans(file: SourceFile) -> list[Span]:
+    return [(entry.start, entry.end) for entry in file.outline.imports[:30]]
 
 
 def rules_for(workspace: Workspace, index: Index, path: str, room: int) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from clawsweep.fix.patch import Edit, Rejected, Replacement, lines_of, part_of, replacements
+from clawsweep.fix.patch import Edit, Rejected, Replacement, part_of, replacements
 from clawsweep.mapping.index import WORD, SourceFile
 from clawsweep.mapping.outline import Symbol
 from clawsweep.repo.policy import is_test
@@ -18,7 +18,7 @@ _SWITCHES_OFF = re.compile(
     r"|//go:build|\b(?:os\._?[eE]xit|sys\.exit|process\.exit)\(|^\s*(?:skip|pending)\b *(?:$|['\"(])"
 )
 _CUTS_SHORT = re.compile(
-    r"\s*(?:return\b(?: *;? *$| +\w+;?$)|try\b|with .*(?:suppress|raises)|if *\(?(?:[fF]alse|0)\b)"
+    r"\s*(?:return\b(?: *+;? *$| +\w+;?$)|try\b|with .*(?:suppress|raises)|if *\(?(?:[fF]alse|0)\b)"
 )
 _ASSERTS = re.compile(r"assert|expect|should|require\.|\bt\.(?:Error|Fatal)", re.IGNORECASE)
 _TEST_NAME = re.compile(r"[tT]est|(?:it|describe)\(")
@@ -33,8 +33,9 @@ def tests_in(edits: Sequence[Edit]) -> list[Edit]:
 def check_tests_kept(edit: Edit) -> None:
     for part in tests_in([edit]):
         old, new = (SourceFile(part.path, text or "") for text in (part.before, part.after))
+        imports = {line - 1 for entry in old.outline.imports for line in range(entry.start, entry.end + 1)}
         for change in replacements(part.before, part.after):
-            if line := _switched_off(change) or _removed(change, old) or _cut_short(change, old):
+            if line := _switched_off(change) or _removed(change, imports) or _cut_short(change, old):
                 raise Rejected(f"it weakens the tests in {part.path}, at `{squeeze(line)}`; only add tests")
         before, after = (Counter(symbol.qualified for symbol in _tests(file)) for file in (old, new))
         # One more of a name replaces the first, in several languages.
@@ -60,14 +61,14 @@ def _tests(file: SourceFile) -> list[Symbol]:
 
 
 def _switched_off(change: Replacement) -> str | None:
-    return next((line for line in change.new if _SWITCHES_OFF.search(line) and line not in change.old), None)
+    old = set(change.old)
+    return next((line for line in change.new if _SWITCHES_OFF.search(line) and line not in old), None)
 
 
-def _removed(change: Replacement, old: SourceFile) -> str | None:
+def _removed(change: Replacement, imports: set[int]) -> str | None:
     """An import may gain names, and the last row of a table a comma."""
     kept = {squeeze(line).rstrip(",") for line in change.new} | {""}
     words = set(WORD.findall("".join(change.new)))
-    imports = {line - 1 for entry in old.outline.imports for line in range(entry.start, entry.end + 1)}
     for index, line in zip(change.at.old, change.old, strict=True):
         if squeeze(line).rstrip(",") not in kept and not (index in imports and words >= set(WORD.findall(line))):
             return line
@@ -82,5 +83,5 @@ def _cut_short(change: Replacement, old: SourceFile) -> str | None:
         return None
     if around[-1].name.startswith("describe") or around[-1].name in ("test", "tests"):
         return None
-    below = "".join(lines_of(old.text)[start : around[-1].end])
-    return next((line for line in change.new if _CUTS_SHORT.match(line)), None) if _ASSERTS.search(below) else None
+    line = next(filter(_CUTS_SHORT.match, change.new), None)
+    return line if line and _ASSERTS.search(old.raw_lines(start + 1, around[-1].end)) else None

@@ -24,13 +24,13 @@ _WITHHELD_VARIABLE = re.compile(
     r"|^(CLAWPATCH|CLAWSWEEPER)_.*(KEY|SECRET|HEADERS)",
     re.IGNORECASE,
 )
-_FAILURE_LINE = re.compile(r"^\W*(?:FAIL|ERROR|not ok|\d+\) ).*|^\s*[\u2716\u00d7\u25cf].*|.*\bFAILED$", re.MULTILINE)
+_FAILURE_LINE = re.compile(r"\W*+(?:FAIL|ERROR|not ok|\d++\) )|\s*+[\u2716\u00d7\u25cf]|.*\bFAILED$")
 
 
 class CommandFailed(Rejected):
     def __init__(self, problem: str, result: CommandResult) -> None:
         super().__init__(f"`{result.command}` {problem}")
-        self.output = f"{result.stdout}\n{result.stderr}".strip()
+        self.output = output_of(result)
 
 
 @dataclass
@@ -134,6 +134,10 @@ def execute(check: Check, root: Path, stage: Stage) -> CommandResult:
     )
 
 
+def output_of(result: CommandResult) -> str:
+    return f"{result.stdout}\n{result.stderr}".strip()
+
+
 def _shortened(output: str) -> str:
     """Compilers put the cause first and test runners last. Masking comes before a cut could split a credential."""
     half = _KEPT_OUTPUT // 2
@@ -143,8 +147,8 @@ def _shortened(output: str) -> str:
 
 def _failures(result: CommandResult) -> set[str]:
     """The lines that name what failed, else the last one, without their counts and timings."""
-    output = f"{result.stdout}\n{result.stderr}".strip()
-    lines = _FAILURE_LINE.findall(output) or output.splitlines()[-1:]
+    output = output_of(result).splitlines()
+    lines = list(filter(_FAILURE_LINE.match, output)) or output[-1:]
     return {re.sub(r"(?<![\w\[-])\d[\d.]*", "", line).strip() for line in lines}
 
 

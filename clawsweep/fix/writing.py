@@ -13,7 +13,7 @@ from clawsweep.workspace import Workspace
 
 def write_file(file: Path, content: bytes | None) -> None:
     """All or nothing, with the file's permissions. The temporary name is fixed, so a later write clears a stray one."""
-    temporary = file.with_name(f".{file.name[:200]}.clawsweep")
+    temporary = file.with_name(f".{file.name[:60]}.clawsweep")
     temporary.unlink(missing_ok=True)
     if content is None:
         file.unlink(missing_ok=True)

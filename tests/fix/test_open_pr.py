@@ -137,6 +137,20 @@ def test_a_hook_may_not_add_other_files(quick, patch, remote):
     assert remote.git("branch") == "* main"
 
 
+def test_a_hook_sees_every_file(quick, patch, remote):
+    hook(quick.root / ".git/hooks", "commit-msg", "test -e README.md")
+    assert_only_the_patch(remote, quick.json("open-pr", "--patch", patch)["branch"])
+
+
+def test_a_link_on_the_base_is_not_replaced_by_the_patchs_folder(quick, patch, remote):
+    remote.git("clone", "-q", "-b", "main", ".", other := remote.root.parent / "other")
+    (other / "tests").rename(other / "spec")
+    (other / "tests").symlink_to("spec")
+    Project(other).commit()
+    Project(other).git("push", "-q")
+    assert "not a plain path" in quick.run("open-pr", "--patch", patch, status=2).stderr
+
+
 def test_a_push_that_stalls_times_out_and_resumes(quick, patch, remote):
     hook(remote.root / "hooks", "pre-receive", "sleep 60")
     done = quick.run("open-pr", "--patch", patch, status=1, env={"CLAWPATCH_GIT_PUSH_TIMEOUT_MS": "1500"})

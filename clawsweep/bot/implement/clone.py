@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +11,11 @@ from tempfile import TemporaryDirectory
 from clawsweep.bot.implement.job import Job
 from clawsweep.bot.remote import fetch, signed_in
 from clawsweep.bot.target import Bot
+from clawsweep.fix.contents import plain_place
 from clawsweep.fix.notices import private_folder
-from clawsweep.fix.publish import push
+from clawsweep.fix.remote import push
 from clawsweep.repo.git import Git
+from clawsweep.state.config import DEFAULT_STATE_DIR
 from clawsweep.workspace import Workspace, open_workspace
 
 _SETTINGS = {
@@ -28,7 +30,7 @@ class Clone:
     def __init__(self, bot: Bot, job: Job, remote: str, folder: Path) -> None:
         self.bot, self.job, self.git, self._remote = bot, job, Git(folder), remote
         self.git.raw("init", "--quiet", "--template=")
-        name = os.environ.get("CLAWSWEEPER_BOT_LOGIN") or bot.config.bot_login or "clawsweeper[bot]"
+        name = bot.named_login or "clawsweeper[bot]"
         identity = {"user.name": name, "user.email": f"{name}@users.noreply.github.com"}
         for key, value in (_SETTINGS | identity).items():
             self.git.raw("config", key, value)
@@ -37,6 +39,13 @@ class Clone:
         fetch(bot, self.git, remote, *specs)
         self.main = self.git.text("rev-parse", f"refs/fetched/{bot.default_branch}")
         self.tip = self.git.commit(f"refs/fetched/{job.target_branch}")
+
+    def narrow_to(self, paths: Iterable[str]) -> None:
+        """Later checkouts have only these files' folders, the files above them, and the config. Raises Rejected."""
+        root = self.git.root
+        folders = {plain_place(root, path).parent.relative_to(root).as_posix() for path in paths} - {"."}
+        listed = "\n".join([DEFAULT_STATE_DIR, *sorted(folders)])
+        self.git.raw("sparse-checkout", "set", "--cone", "--stdin", stdin=listed.encode())
 
     def check_out(self, commit: str) -> Workspace:
         """Its records are kept with the bot's own, so none that the target tracks counts."""

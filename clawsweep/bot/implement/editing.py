@@ -16,7 +16,7 @@ from clawsweep.fix.contents import read_contents, text_of
 from clawsweep.fix.journal import exclusive
 from clawsweep.fix.loop import Task, run_task
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.validation import execute
+from clawsweep.fix.validation import execute, output_of
 from clawsweep.mapping.index import Index
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice, count_from
@@ -60,7 +60,7 @@ class Editor:
                 f"no patch held in {plural(len(result.attempts), 'round')}; the last: {result.attempts[-1].failure}"
             )
             failure = _last_failure(result.attempts[-1])
-            raise ClawsweepError(problem, Exit.VALIDATION, _output(failure) if failure else "", "validation-failed")
+            raise ClawsweepError(problem, Exit.VALIDATION, output_of(failure) if failure else "", "validation-failed")
         contents = read_contents(self.workspace.root, patch.files_changed)
         self.handover.files = {path: text_of(content) or "" for path, content in contents.items()}
         self.handover.result, self.handover.patch = "patched", patch
@@ -69,7 +69,7 @@ class Editor:
         for command in self.bot.config.implement.setup_commands:
             self.bot.progress("run", stage="setup", command=command)
             if not (result := execute(Check("setup", command), self.workspace.root, "before")).passed:
-                raise ClawsweepError(f"the setup command `{result.command}` failed", Exit.VALIDATION, _output(result))
+                raise ClawsweepError(f"the setup command `{result.command}` failed", Exit.VALIDATION, output_of(result))
         if left := self.workspace.require_git("A job").dirty_paths():
             raise ClawsweepError(f"the setup left files that git does not ignore: {', '.join(left[:5])}", Exit.DIRTY)
 
@@ -82,7 +82,7 @@ class Editor:
     def _check(self, task: Task, patch: PatchAttempt) -> None:
         check_places(patch.files_changed)
         if patch.proof == "unvalidated" and (broken := _last_failure(patch)):
-            raise Blocked(f"`{broken.command}` fails without the patch too: {_output(broken)[-400:]}")
+            raise Blocked(f"`{broken.command}` fails without the patch too: {output_of(broken)[-400:]}")
         check_proof(patch, task.checks, needs_failing_test=task.expects_failure)
         verdict = review_branch(self.workspace, self.reviewer, self.main, patch.files_changed)
         if verdict.findings:
@@ -93,7 +93,3 @@ class Editor:
 
 def _last_failure(patch: PatchAttempt) -> CommandResult | None:
     return next((result for result in reversed(patch.test_results) if not result.passed), None)
-
-
-def _output(result: CommandResult) -> str:
-    return f"{result.stdout}\n{result.stderr}".strip()

@@ -9,7 +9,7 @@ from clawsweep.bot.named_code import named_code
 from clawsweep.bot.prompts import clip_line, instructions, joined, quote
 from clawsweep.bot.related_paths import related_paths
 from clawsweep.bot.sweep.prompt import comments_part
-from clawsweep.fix.surroundings import nearest_tests, rules_for, tests_shown
+from clawsweep.fix.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.mapping.index import Index
 from clawsweep.providers.base import Access, Answer
 from clawsweep.providers.runner import Runner
@@ -19,7 +19,6 @@ from clawsweep.review.excerpts import excerpt, section, show_path
 from clawsweep.workspace import Workspace
 
 _PLAN_SECONDS = 30 * 60
-_ROOM = 40_000  # characters
 
 
 class Plan(Answer):
@@ -64,11 +63,11 @@ def issue_part(job: Job, issue: Issue) -> str:
 
 def code_part(workspace: Workspace, index: Index, runner: Runner, text: str, names: list[str]) -> str:
     """The code that the text names, its rules and its nearest tests. Empty if it names none."""
-    room = min(runner.prompt_limit or _ROOM, _ROOM)
-    code = named_code(index, text, room * 3 // 5 if room == _ROOM else room // 4, " ".join(names[:12]))
+    room = min(runner.prompt_limit or ROOM, ROOM)
+    code = named_code(index, text, room * 3 // 5 if room == ROOM else room // 4, " ".join(names[:12]))
     if not (first := min(code, key=lambda file: is_test(file.path), default=None)):
         return ""
-    code[first] += [(entry.start, entry.end) for entry in first.outline.imports[:30]]
+    code[first] += import_spans(first)
     tests = nearest_tests(index, first, code[first][0][0])
     return joined(
         section("Project rules", rules_for(workspace, index, first.path, room)),
