@@ -44,6 +44,6 @@ class Labeller:
         try:
             github.post("labels", {"name": name, "color": "ededed"}, already=lambda: github.find(path))
         except GitHubError as error:
-            if error.http_status != 422 or not github.find(path):  # else another run was first
+            if not error.is_refusal(422) or not github.find(path):  # else another run was first
                 raise
         self.existing[name.lower()] = name

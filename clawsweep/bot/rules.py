@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from clawsweep.bot.config import BotConfig
 from clawsweep.bot.items import Item
-from clawsweep.github.client import GitHub, GitHubError, Json, Unavailable
+from clawsweep.github.client import GitHub, GitHubError, Json
 from clawsweep.github.comments import author_of
 
 _MAINTAINER_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -32,7 +32,7 @@ def can_push(github: GitHub, login: str) -> bool | None:
     try:
         answer = github.find(f"collaborators/{login}/permission")
     except GitHubError as error:
-        if error.http_status != 403 or isinstance(error, Unavailable):
+        if not error.is_refusal(403):
             raise
         return None
     return answer and answer["permission"] in ("admin", "maintain", "write")

@@ -5,7 +5,8 @@ import logging
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -38,6 +39,10 @@ class GitHubError(ClawsweepError):
         super().__init__(message, Exit.LOCKED_OR_GITHUB, hint or _HINTS.get(http_status, ""), "github")
         self.http_status = http_status
 
+    def is_refusal(self, *statuses: int) -> bool:
+        """Throttling also comes as 403 and 422, and is none."""
+        return self.http_status in statuses and not isinstance(self, Unavailable)
+
 
 class Unavailable(GitHubError):
     """Throttled or failing after every attempt. It says nothing about the item that was asked for."""
@@ -69,9 +74,7 @@ class GitHub:
         self._attempts = attempts
         self._next_heartbeat = 0.0
         self._cache = Cache("github")
-        self._api = (os.environ.get("GITHUB_API_URL") or "https://api.github.com").strip().rstrip("/")
-        if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", self._api):
-            raise ClawsweepError("GITHUB_API_URL is not an http or https address", Exit.USAGE)
+        self._api = _api_address()
         if not re.fullmatch(r"[!-~]+", token := token.strip()):
             raise ClawsweepError("GITHUB_TOKEN is empty or holds characters that no token has", Exit.USAGE)
         headers = {
@@ -89,7 +92,7 @@ class GitHub:
         try:
             return str(self.get("/user")["login"])
         except GitHubError as error:
-            if error.http_status != 403 or isinstance(error, Unavailable):
+            if not error.is_refusal(403):
                 raise
         return None
 
@@ -112,8 +115,9 @@ class GitHub:
 
     def pages(self, path: str, *, key: str = "", max_pages: int | None = None, **query: str | int) -> Iterator[Json]:
         """Every entry of a list, which some answers hold under a `key`. More pages than `max_pages` are an error."""
-        url = first = self._url(path, {"per_page": PAGE_SIZE, **query})
+        url, seen = self._url(path, {"per_page": PAGE_SIZE, **query}), set()
         for page in count(1):
+            seen.add(url)
             text, following = self._read(url)
             yield from _parse(text)[key] if key else _parse(text)
             if not following:
@@ -121,9 +125,7 @@ class GitHub:
             if page == max_pages:
                 message = f"the list of {path} has more than {max_pages} pages"
                 raise ClawsweepError(message, hint="Raise --max-pages.", code="too-many-pages")
-            url = url.join(following)
-            if (url.scheme, url.netloc) != (first.scheme, first.netloc):
-                raise GitHubError(f"the next page of {path} is on another host, which gets no token from us")
+            url = _next_page(url, following, seen)
 
     def post(
         self,
@@ -215,6 +217,26 @@ class GitHub:
             self._next_heartbeat = time.monotonic() + 120
             self.heartbeat(seconds)
         time.sleep(seconds)
+
+
+def _api_address() -> str:
+    address = (os.environ.get("GITHUB_API_URL") or "https://api.github.com").strip().rstrip("/")
+    with suppress(httpx2.InvalidURL, ValueError):
+        if re.fullmatch(r"https?://[^\s/@]+(/\S*)?", address) and httpx2.URL(address).host.encode("idna"):
+            return address
+    raise ClawsweepError("GITHUB_API_URL is not an http or https address", Exit.USAGE)
+
+
+def _next_page(url: httpx2.URL, link: str, seen: Container[httpx2.URL]) -> httpx2.URL:
+    try:
+        following = url.join(link)
+    except (httpx2.InvalidURL, ValueError) as error:
+        raise GitHubError(f"the next page of {url.path} has no proper address") from error
+    if (following.scheme, following.netloc) != (url.scheme, url.netloc):
+        raise GitHubError(f"the next page of {url.path} is on another host, which gets no token from us")
+    if following in seen:
+        raise GitHubError(f"the pages of {url.path} lead in a circle")
+    return following
 
 
 def _parse(text: str) -> Any:

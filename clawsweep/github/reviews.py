@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from clawsweep.github.client import GitHub, GitHubError, Json, Unavailable
+from clawsweep.github.client import GitHub, GitHubError, Json
 from clawsweep.github.comments import MAX_BODY, is_own, marker, marker_name, post_or_edit
 from clawsweep.output.gfm import Verdict, finding_section, fitting, left_out, line_comment, pull_summary
 from clawsweep.output.report import Site
@@ -36,7 +36,7 @@ def post_review(github: GitHub, number: int, head: str, verdict: Verdict) -> boo
         try:
             _submit(github, number, _review(fresh, hunks, verdict.site) | {"commit_id": head})
         except GitHubError as error:
-            if error.http_status != 422 or isinstance(error, Unavailable):
+            if not error.is_refusal(422):
                 raise
             # One anchor that GitHub refuses loses the whole review, and it does not say which.
             _submit(github, number, _review(fresh, {}, verdict.site) | {"commit_id": head})

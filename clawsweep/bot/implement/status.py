@@ -7,7 +7,7 @@ from clawsweep.bot.implement.job import Job
 from clawsweep.bot.implement.progress import Outcome, Progress
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import GitHubError, Unavailable
+from clawsweep.github.client import GitHubError
 from clawsweep.github.comments import post_or_edit
 from clawsweep.state.base import now
 
@@ -52,7 +52,7 @@ def comment(
     try:
         post_or_edit(bot.github, number, name, "\n\n".join(filter(None, parts)), as_of)
     except GitHubError as error:
-        is_denied = error.http_status == 403 and (may_be_denied or "locked" in error.message)
-        if isinstance(error, Unavailable) or not (is_denied or error.http_status in (301, 404, 410)):
+        is_denied = error.is_refusal(403) and (may_be_denied or "locked" in error.message)
+        if not (is_denied or error.is_refusal(301, 404, 410)):
             raise
         log.warning("#%d takes no comment: %s", number, error.message)

@@ -7,7 +7,7 @@ from clawsweep.bot.items import days_since
 from clawsweep.bot.sweep.record import Record
 from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import GitHubError, Json, Unavailable
+from clawsweep.github.client import GitHubError, Json
 from clawsweep.github.comments import is_from_app
 
 STALE_DAYS = 60
@@ -41,7 +41,7 @@ def fixing_pull(bot: Bot, sha: str, number: int) -> int | None:
     try:
         pulls = bot.github.find(f"commits/{sha}/pulls") or []
     except GitHubError as error:
-        if error.http_status != 422 or isinstance(error, Unavailable):
+        if not error.is_refusal(422):
             raise
         return None  # GitHub has no such commit
     return next((pull["number"] for pull in pulls if pull["number"] != number and _is_merged_to_main(bot, pull)), None)
