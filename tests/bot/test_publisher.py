@@ -6,7 +6,7 @@ import subprocess
 from clawsweep.bot.config import BotConfig
 from clawsweep.bot.implement.clone import signed_in
 from clawsweep.bot.target import Bot
-from tests.bot.implementing import BRANCH, BUGGY, HANDOVER, OLD_TEST
+from tests.bot.implementing import BRANCH, BUGGY, GUARDED, HANDOVER, OLD_TEST
 
 
 def adding(path, text="x = 1\n"):
@@ -16,6 +16,7 @@ def adding(path, text="x = 1\n"):
 def test_a_handover_that_breaks_a_rule_is_refused(lane):
     lane.target.write({".env": "A=1\n"})
     (lane.target.root / "link").symlink_to("calc.py")
+    (lane.target.root / "linked").symlink_to("tests")
     lane.push({})
     lane.request()
     lane("work", 1)
@@ -26,6 +27,7 @@ def test_a_handover_that_breaks_a_rule_is_refused(lane):
         ("not a plain path", adding("../outside.py")),
         ("not a plain path", adding(".git/config")),
         ("not a plain path", adding("link")),
+        ("not a plain path", adding("linked/new.py")),
         ("over the limit", adding("x" * 300)),
         ("may not write", adding(".env")),
         ("weakens the tests", adding("tests/test_calc.py", OLD_TEST.replace("== 0", "is not None"))),
@@ -33,6 +35,7 @@ def test_a_handover_that_breaks_a_rule_is_refused(lane):
         ("it is empty", lambda handover: handover.update(files={"calc.py": BUGGY})),
         ("not proven", lambda handover: handover["patch"].update(proof="unvalidated")),
         ("configured validation", lambda handover: handover["patch"].update(commandsRun=[])),
+        ("not the patch that was validated", lambda handover: handover["files"].update({"calc.py": GUARDED})),
         ("no review covered", lambda handover: handover.update(reviewed_files=[])),
         ("not on the branch", lambda handover: handover.update(base="1" * 40)),
         ("cannot be read", lambda handover: handover.update(base="--all")),

@@ -53,10 +53,9 @@ def continuing_branch(clone: Clone, handover: Handover, commit: str) -> str:
 
 
 def _commit(clone: Clone, handover: Handover, base: str) -> str:
-    workspace, patch = clone.check_out(base), handover.patch
-    if any(len(path.encode()) > 255 for path in handover.files):
-        raise Rejected("a path is over the limit of 255 bytes")
     check_places(handover.files)
+    clone.narrow_to(handover.files)
+    workspace, patch = clone.check_out(base), handover.patch
     before = read_contents(workspace.root, handover.files)
     edits = [Edit(path, text_of(before[path]), after) for path, after in handover.files.items()]
     edits = [edit for edit in edits if edit.before != edit.after]
@@ -69,7 +68,11 @@ def _commit(clone: Clone, handover: Handover, base: str) -> str:
     check_patch(workspace, index, edits, None, needs_source=is_strict)
     check_proof(patch, configured_checks(clone.bot, workspace), needs_failing_test=is_strict)
     check_reviewed(handover.files, handover.reviewed_files)
-    return commit_diff(workspace, render_diff(edits), [edit.path for edit in edits], base, _message(clone, handover))
+    diff = render_diff(edits)
+    commit = commit_diff(workspace, diff, [edit.path for edit in edits], base, _message(clone, handover))
+    if diff != patch.diff:
+        raise Rejected("its files are not the patch that was validated; does a validation command rewrite them?")
+    return commit
 
 
 def _message(clone: Clone, handover: Handover) -> str:

@@ -20,6 +20,7 @@ from clawsweep.github.comments import marker
 from clawsweep.text import digest
 
 Result = tuple[Outcome, str]
+_OWN_CHECKS = "The patch's code ran there too, so rely on this pull request's own checks"
 
 
 @dataclass
@@ -111,7 +112,7 @@ class Publisher:
                 recheck=self._recheck,
             )
         except GitHubError as error:
-            if error.http_status != 422 or not (raced := pull_of(bot, job.number)):
+            if not error.is_refusal(422) or not (raced := pull_of(bot, job.number)):
                 raise
             return raced
         return pull
@@ -154,6 +155,6 @@ def _body(job: Job, handover: Handover) -> str:
         f"Closes #{job.number}",
         "## Change",
         prose(handover.patch.plan, 3000),
-        *proof_blocks(handover.patch, f"a clone of {handover.base}"),
+        *proof_blocks(handover.patch, f"a clone of {handover.base}, as the worker reports. {_OWN_CHECKS}"),
         f"Written by a model, and started {origin}. The bot never merges: a person must review it.",
     )

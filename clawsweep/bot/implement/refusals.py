@@ -20,7 +20,7 @@ _SECURITY = re.compile(
 )
 _DUPLICATE = re.compile(r"\b(?:duplicate|dupe?) of:? +(?:[\w./-]*#\d|https?://)", re.IGNORECASE)
 _PULL = re.compile(
-    r"(?:https?://[^\s/]+/([A-Za-z0-9][\w-]*/\.?[\w-][\w.-]*)/pull/|\b(?:PR|pull request) #)(\d{1,9})\b",
+    r"(?:https?://[^\s/]+/([A-Za-z0-9][\w-]{0,99}/\.?[\w-][\w.-]{0,99})/pull/|\b(?:PR|pull request) #)(\d{1,9})\b",
     re.IGNORECASE | re.ASCII,
 )
 
