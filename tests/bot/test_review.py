@@ -234,6 +234,8 @@ def test_without_a_checkout_the_latest_main_is_fetched(sweep, github, codex):
         assert sweep.record(1)["main_sha"] == sweep.target.git("rev-parse", "HEAD")
         sweep.target.commit()
     assert sweep.record(1)["fixed_release"] == "v1"
+    sweep.target.commit({".clawpatch/config.json": '{"exclude": ["shop/**"]}'})
+    assert sweep.command("run", "--item-number", 1, "--remote", sweep.target.root)["proposed"] == 0
 
 
 def test_an_items_two_calls_share_its_time(sweep, github, codex):
