@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, ValidationError
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.patterns import configured_patterns
 from clawsweep.state.base import Model, describe
-from clawsweep.state.config import check_keys
+from clawsweep.state.config import MAX_CONFIG_BYTES, check_keys
 from clawsweep.text import decode
 
 CONFIG_NAME = "clawsweeper.config.json"
@@ -103,6 +103,8 @@ def load_config(root: Path, named: Path | None) -> BotConfig:
                 f"bot config not found: {named}", Exit.USAGE, "Check --bot-config and CLAWSWEEPER_CONFIG."
             )
         return BotConfig()
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise ClawsweepError(f"{path} is over the limit of {MAX_CONFIG_BYTES:,} bytes", Exit.USAGE)
     try:
         config = BotConfig.model_validate_json(decode(path.read_bytes()).strip() or "{}")
     except ValidationError as error:

@@ -23,12 +23,19 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
     fields: dict[str, Any] = {}
     for line in found[1].split("\n"):
         key, colon, value = line.partition(":")
-        if colon and key not in fields:
+        if colon and (key := key.strip()) not in fields:
             value = value.strip()
-            fields[key] = _parse_json(value) if value[:1] in ('"', "[", "{") else _CONSTANTS.get(value, value)
+            fields[key] = _json(key, value) if value[:1] in ('"', "[", "{") else _CONSTANTS.get(value, value)
         elif line.strip():
             raise ValueError(f"{key} stands twice" if colon else "a line of its front matter is not `key: value`")
     return fields, text[found.end() :]
+
+
+def _json(key: str, value: str) -> Any:
+    try:
+        return _parse_json(value)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f'{key} is not one line of JSON, such as ["a", "b"]') from error
 
 
 def _value(value: object) -> str:

@@ -1,10 +1,10 @@
 """The code that an item's text names: paths, stack frames, symbols, flags and messages."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import cache, lru_cache
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from clawsweep.mapping.index import WORD, Index, SourceFile
@@ -28,7 +28,7 @@ _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^_|\w\w(\.
 _MESSAGE = re.compile(
     r"\"([^\"\n]{15,200})\"|`([^`\n]{15,200})`|(?i:error|exception|panic|fatal|warning): ([^\n]{15,200})"
 )
-_FLAG = re.compile(r"(?<![\w-])--([a-z]\w*(?:-\w+)+)")
+_FLAG = re.compile(r"(?<![\w-])--([a-z]\w{0,40}(?:-\w{1,40}){1,10})\b")
 _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 
 
@@ -72,17 +72,27 @@ def _places(index: Index, text: str, *, every_word: bool) -> Iterator[Place]:
 
 def _paths(index: Index, text: str) -> Iterator[tuple[SourceFile, int]]:
     """Reports hold other machines' paths, so the files that share the longest ending are taken."""
-    by_name = defaultdict(list)
-    for path in index.snapshot.paths:
-        by_name[posixpath.basename(path)].append(path.split("/")[::-1])
+
+    @cache
+    def ending_in(*parts: str) -> list[str]:
+        if len(parts) == 1:
+            return _by_name(index).get(parts[0], [])
+        ending = "/" + "/".join(parts)
+        return [path for path in ending_in(*parts[1:]) if f"/{path}".endswith(ending)]
+
     for written, line in dict.fromkeys(_PATH.findall(text)):
-        parts = written.replace("\\", "/").split("/")[::-1]
-        shared = [(len(posixpath.commonprefix([parts, known])), known) for known in by_name.get(parts[0], [])]
-        most = max((count for count, _ in shared), default=0)
-        best = [known for count, known in shared if count == most]
-        if len(best) <= _MOST_NAMESAKES:
-            files = filter(None, (index.file("/".join(known[::-1])) for known in best))
-            yield from ((file, int(line or 0)) for file in files)
+        parts = written.replace("\\", "/").split("/")
+        found = takewhile(bool, (ending_in(*parts[-length:]) for length in range(1, len(parts) + 1)))
+        if len(best := [[], *found][-1]) <= _MOST_NAMESAKES:
+            yield from ((file, int(line or 0)) for file in filter(None, map(index.file, best)))
+
+
+@lru_cache(maxsize=1)
+def _by_name(index: Index) -> dict[str, list[str]]:
+    paths = defaultdict(list)
+    for path in index.snapshot.paths:
+        paths[path.rpartition("/")[2]].append(path)
+    return paths
 
 
 def _names(text: str, every_word: bool) -> list[list[str]]:

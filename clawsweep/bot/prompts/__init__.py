@@ -1,6 +1,7 @@
 """The lanes' instructions, and other people's text as it enters a prompt or a comment."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from clawsweep.github.client import Json
@@ -23,6 +24,7 @@ def clip(text: str, most: int) -> str:
     return escape.clip(mask(text.strip()), most)
 
 
+@lru_cache(maxsize=1024)  # intake shows the same other issues in each prompt
 def clip_line(text: str, most: int = 300) -> str:
     return clip(squeeze(mask(text[: most * 10 + 5000])), most)
 

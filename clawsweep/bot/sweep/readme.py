@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.fix.contents import content_of, encoded_like
 from clawsweep.output import escape
 from clawsweep.secrets import mask
 from clawsweep.state.base import now
@@ -14,15 +15,15 @@ from clawsweep.text import decode_exactly
 
 def replace_part(path: Path, name: str, content: str) -> None:
     start, end = (f"<!-- clawsweeper-{name}:{edge} -->" for edge in ("start", "end"))
-    saved = decode_exactly(path.read_bytes()).text if path.exists() else ""
-    text = saved.replace("\r\n", "\n")
+    text = decode_exactly(saved := content_of(path) or b"").text
+    ending = "\r\n" if "\r\n" in text else "\n"
     if start not in text and end not in text:
-        text = f"{text.rstrip()}\n\n{start}\n{end}\n".lstrip()
+        text = f"{text.rstrip()}{ending * 2 if text.strip() else ''}{start}{end}{ending}"
     before, _, rest = text.partition(start)
     if end not in rest or start in rest:
         raise ClawsweepError(f"{path} must hold {start} once, and then {end}", Exit.USAGE, "Repair or remove both.")
-    text = f"{before}{start}\n{content.strip()}\n{end}{rest.partition(end)[2]}"
-    write_atomically(path.resolve(), text.replace("\n", "\r\n") if "\r\n" in saved else text)
+    part = f"{start}\n{content.strip()}\n{end}".replace("\n", ending)
+    write_atomically(path.resolve(), encoded_like(saved, before + part + rest.partition(end)[2], "xmlcharrefreplace"))
 
 
 def write_status(path: Path, state: str, details: Sequence[str] = (), run_url: str | None = None) -> None:
