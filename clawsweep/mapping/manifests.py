@@ -1,15 +1,20 @@
 """Reading manifests. One that does not parse, or holds a value of the wrong type, reads as empty there."""
 
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from clawsweep.repo.policy import Skip
+from clawsweep.repo.snapshots import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
     from clawsweep.mapping.tree import Tree
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 # Python's parsers take quadratic time over INI files, and over the parts of a TOML key.
 _MOST_INI_CHARACTERS = 64_000
@@ -70,17 +75,15 @@ def read_xml(tree: "Tree", path: str) -> "Element":
     return Element("unreadable") if root is None else root
 
 
-def unreadable(tree: "Tree") -> dict[str, str]:
-    """The manifests that were read as empty so far, each with the cause."""
-    return tree.once("unreadable manifests", dict)
-
-
 def _parsed(tree: "Tree", path: str, parser: Callable[[str], T]) -> T | None:
     def parse() -> T | None:
         try:
-            return parser(tree.text(path))
+            if tree.size([path]) > MAX_FILE_BYTES:
+                raise ValueError(f"it is {Skip.TOO_LARGE}")
+            return parser(text) if (text := tree.text(path)).strip() else None
         except (ValueError, RecursionError) as error:
-            unreadable(tree)[path] = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            log.warning("the map ignores what %s declares: %s", path, cause)
             return None
 
     return tree.once(path, parse) if path in tree else None

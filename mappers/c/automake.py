@@ -23,7 +23,7 @@ def automake_targets(tree: Tree, makefile: str) -> Iterator[Target]:
     values = {"srcdir": ["."]}
     for match in tree.matches(makefile, ASSIGNMENTS):
         values.setdefault(match["name"], []).append(match["value"].partition("#")[0].strip())
-    variables, effort = {name: " ".join(parts) for name, parts in values.items()}, Effort()
+    variables, effort = {name: " ".join(parts) for name, parts in values.items()}, Effort(makefile)
 
     def words(name: str) -> list[str]:
         text = variables.get(name, "")

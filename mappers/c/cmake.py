@@ -23,7 +23,7 @@ class CMake:
         self.targets: dict[str, Target] = {}
         self._bodies: dict[Match | str, list[Match]] = {}  # the commands of each block and file
         self._functions: dict[str, Match] = {}
-        self._effort, self._depth = Effort(), 0
+        self._effort, self._depth = Effort(top_file), 0
         self._enter(top_file, {"CMAKE_SOURCE_DIR": _absolute(folder_of(top_file))})
 
     def _enter(self, file: str, outer: Variables) -> None:

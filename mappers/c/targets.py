@@ -1,10 +1,12 @@
 """What CMake and Automake both come down to."""
 
+import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+log = logging.getLogger(__name__)
 HERE = Path(__file__).parent
 LONGEST_VALUE = 200_000
 _MOST_STEPS = 1_000_000  # commands, words and tens of characters
@@ -20,11 +22,15 @@ class Target(NamedTuple):
 class Effort:
     """A build file can loop and multiply its text without end, so reading stops after so many steps."""
 
-    def __init__(self) -> None:
-        self._steps = 0
+    def __init__(self, build_file: str) -> None:
+        self._build_file, self._steps = build_file, 0
 
     def allows(self, steps: int) -> bool:
         """Counts them too."""
+        if self._steps <= _MOST_STEPS < self._steps + steps:
+            log.warning(
+                "the map ignores the rest of %s: it is over the limit of %s steps", self._build_file, f"{_MOST_STEPS:,}"
+            )
         self._steps += steps
         return self._steps <= _MOST_STEPS
 

@@ -9,9 +9,9 @@ from clawsweep.mapping.division import Division
 from clawsweep.mapping.drafts import draft_features
 from clawsweep.mapping.globs import Globs
 from clawsweep.mapping.languages import language_of
-from clawsweep.mapping.manifests import unreadable
 from clawsweep.mapping.tree import Tree
 from clawsweep.workspace import open_workspace
+from tests.mapping.support import Map
 from tests.support.mutation import damaged_files, damaged_value
 from tests.support.project import Project
 
@@ -58,19 +58,18 @@ def each(template, count):
 
 
 def mapped(root, files):
-    """The routes and the manifests that were not read. Every source file must have an owner."""
+    """The routes. Every source file must have an owner."""
     Project(root).write(files)
     tree = Tree(open_workspace(root))
     drafts = draft_features(Division(tree)).values()
     owned = {file["path"] for draft in drafts for file in draft["ownedFiles"] if not file["symbols"]}
     assert {path for path in files if language_of(path) and tree.facts(path)} <= owned
-    return {entry["route"] for draft in drafts for entry in draft["entrypoints"]} - {None}, unreadable(tree)
+    return {entry["route"] for draft in drafts for entry in draft["entrypoints"]} - {None}
 
 
-def test_damaged_manifests_and_routes_lose_no_file(tmp_path):
+def test_damaged_manifests_and_routes_lose_no_file(tmp_path, caplog):
     random = Random(1)
-    routes, skipped = mapped(tmp_path, SAMPLE)
-    assert (len(routes), skipped) == (17, {})
+    assert (len(mapped(tmp_path, SAMPLE)), caplog.messages) == (17, [])
     for _ in range(ROUNDS):
         retyped = {"package.json": damaged_value(random, NPM), "composer.json": damaged_value(random, COMPOSER)}
         mapped(tmp_path, damaged_files(random, SAMPLE | {path: json.dumps(one) for path, one in retyped.items()}))
@@ -81,16 +80,19 @@ REFUSED = {
     "limit of 100 parts": ("pyproject.toml", f"[dependency-groups{'.a' * DEEP}]\n"),
     "limit of 64,000 characters": ("setup.cfg", "[a]\n" + "a\n" * 40_000),
     "XML entities": ("pom.xml", f"<!DOCTYPE a [<!ENTITY e0 'x'>{each('<!ENTITY e¶ ~&e§;~>', 60_000)}]><a>&e60000;</a>"),
+    "limit of 2 MB": ("Cargo.toml", "#\n" * 1_000_001),
+    "limit of 1,000,000 steps": ("Makefile.am", f"a = {'$(a) ' * 30_000}\nbin_PROGRAMS = $(a)\n"),
     "not valid YAML": ("pnpm-workspace.yaml", 'a: "\\U99999999"'),
 }
 
 
-@pytest.mark.parametrize("cause", REFUSED)
-def test_a_manifest_past_a_limit_is_listed(tmp_path, cause):
-    path, text = REFUSED[cause]
-    _, skipped = mapped(tmp_path, SAMPLE | {path: text.replace("~", "'")})
-    assert list(skipped) == [path]
-    assert cause in skipped[path]
+def test_manifests_past_a_limit_are_listed_and_lose_no_file(project):
+    files = SAMPLE | {path: text.replace("~", "'") for path, text in REFUSED.values()}
+    project.commit(files)
+    warnings = project.run("map").stderr.splitlines()
+    for cause, (path, _) in REFUSED.items():
+        assert sum(path in line and cause in line for line in warnings) == 1, warnings
+    assert Map(project).owned == set(files)
 
 
 RUNAWAYS = {
@@ -100,7 +102,6 @@ RUNAWAYS = {
     "blanks": {"requirements.txt": "\n" * 10**6, "build.gradle": "\n" * 10**6, "setup.cfg": "[a]\na" + " " * 60_000},
     "globs": {"package.json": json.dumps({"workspaces": ["*a" * 30 + "b"]}), f"{'a' * 60}/a.js": ""},
     "cmake": {"CMakeLists.txt": "set(a xxxxxxxx)\n" + f"set(a {'${a}' * 140})\n" * 3 + f"set(b {'${a} ' * 30_000})"},
-    "automake": {"Makefile.am": f"a = {'$(a) ' * 30_000}\nbin_PROGRAMS = $(a)\n"},
     "drawn files": {"config/routes.rb": "draw :a", "config/routes/a.rb": "draw :a\n" * 200},
     "routers": {"web.py": each("r§ = APIRouter()\nr§.include_router(r¶)\n", 2000) + "@r2000.get('/')\ndef f(): ...\n"},
 }
@@ -108,8 +109,7 @@ RUNAWAYS = {
 
 @pytest.mark.parametrize("name", RUNAWAYS)
 def test_what_multiplies_comes_to_an_end(tmp_path, name):
-    routes, _ = mapped(tmp_path, SAMPLE | RUNAWAYS[name])
-    assert "GET /c/d" in routes
+    assert "GET /c/d" in mapped(tmp_path, SAMPLE | RUNAWAYS[name])
 
 
 def test_workspace_globs():
