@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from concurrent.futures import Future
 from functools import cache
 from threading import Thread
@@ -61,7 +60,7 @@ def _client() -> "openai.OpenAI":
     base_url, key = (os.environ.get(name, "").strip() for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
     if not (base_url or key):
         raise unavailable("openai has no key and no server")
-    if base_url and not re.fullmatch(r"https?://([^/@\s]*@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", base_url):
+    if base_url and not _is_address(base_url):
         raise unavailable("OPENAI_BASE_URL is no address like http://localhost:11434/v1")
     if not (key.isascii() and key.isprintable()):
         raise unavailable("OPENAI_API_KEY holds characters that no key has")
@@ -76,6 +75,16 @@ def _client() -> "openai.OpenAI":
         max_retries=0,
         http_client=bounded_client(),
     )
+
+
+def _is_address(text: str) -> bool:
+    import httpx2
+
+    try:
+        url = httpx2.URL(text)
+        return url.scheme in ("http", "https") and bool(url.host.encode("idna")) and (url.port or 0) in range(2**16)
+    except (httpx2.InvalidURL, UnicodeError):
+        return False
 
 
 def _completions() -> "CompletionsWithRawResponse":

@@ -112,6 +112,8 @@ def test_a_server_that_is_down_exits_4(branch, server):
     [
         ({"OPENAI_BASE_URL": ""}, "no key and no server"),
         ({"OPENAI_BASE_URL": "localhost:port/v1"}, "is no address"),
+        ({"OPENAI_BASE_URL": "http://[:::]/v1"}, "is no address"),
+        ({"OPENAI_BASE_URL": "http://localhost:99999/v1"}, "is no address"),
         ({"OPENAI_API_KEY": "\u201ckey\u201d"}, "characters that no key has"),
     ],
 )
