@@ -9,7 +9,7 @@ RULES = {
         constructor="__construct",
         allows_extra_arguments=True,
         ignores_case=True,
-        open_scope=r"function __call|function_exists\(|(?m:^\s*trait )",
+        open_scope=r"function __call|function_exists\(|(?m:^[ \t]*trait )",
         provided=frozenset({"from", "tryFrom", "cases"}),
     )
 }

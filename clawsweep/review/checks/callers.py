@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from clawsweep.mapping.call_rules import CallRules, rules_for
@@ -138,6 +139,7 @@ def _old_signatures(function: ChangedFunction) -> list[Signature]:
     return [_signature((function.old_file, symbol)) for symbol in function.old]
 
 
+@lru_cache(maxsize=256)  # in minified code, every use is on one line
 def _is_foreseen(user: SourceFile, line: int) -> bool:
     above, below = user.lines[max(line - 3, 0) : line], user.lines[line : line + 6]
     return any(map(_EXPECTED.search, above)) or any(map(_CAUGHT.search, below))
