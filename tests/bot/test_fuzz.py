@@ -102,6 +102,14 @@ def test_any_config_is_loaded_or_refused_by_name(tmp_path):
     check()
 
 
+def test_names_in_the_config_count_as_people_type_them(tmp_path):
+    typed = {"maintainers": [" @keeper "], "labels": {"protected": ["security "], "areaPrefix": "area: "}}
+    (path := tmp_path / "config.json").write_text(json.dumps(typed), "utf-16")
+    config = load_config(Path(), path)
+    assert (config.maintainers, config.labels.protected) == (("keeper",), ("security",))
+    assert config.labels.area_prefix == "area: "
+
+
 @many
 @given(COMMENTS)
 def test_a_command_counts_only_where_it_is_given(text):
