@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+STRICT_JSON = ("package.json", "composer.json")  # other programs mostly allow comments and trailing commas
+_JSON_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_JSON_EXTRAS = (r"//.*|/\*[\s\S]*?(?:\*/|\Z)", r",(?=\s*+[\]}])")
 # Python's parsers take quadratic time over INI files, and over the parts of a TOML key.
 _MOST_INI_CHARACTERS = 64_000
 _LONG_TOML_KEY = r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){99}"""
@@ -63,8 +66,8 @@ class Data:
 
 def read(tree: "Tree", path: str) -> Data:
     """A JSON, TOML, YAML or INI file."""
-    parser = {"toml": parse_toml, "yaml": _yaml, "yml": _yaml, "cfg": _ini}.get(path.rpartition(".")[2], json.loads)
-    return Data(_parsed(tree, path, parser))
+    parser = {"toml": parse_toml, "yaml": _yaml, "yml": _yaml, "cfg": _ini}.get(path.rpartition(".")[2])
+    return Data(_parsed(tree, path, parser or (lambda text: parse_json(text, path))))
 
 
 def read_xml(tree: "Tree", path: str) -> "Element":
@@ -87,6 +90,13 @@ def _parsed(tree: "Tree", path: str, parser: Callable[[str], T]) -> T | None:
             return None
 
     return tree.once(path, parse) if path in tree else None
+
+
+def parse_json(text: str, path: str) -> Any:
+    """An error keeps the line that it has in the text."""
+    for extra in () if path.endswith(STRICT_JSON) else _JSON_EXTRAS:
+        text = re.sub(f"{_JSON_STRING}|{extra}", lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    return json.loads(text, strict=False) if text.strip() else None
 
 
 def parse_toml(text: str) -> Any:

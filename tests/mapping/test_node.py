@@ -127,3 +127,12 @@ const notARoute = { path: "/tmp" }
 )
 def test_server_routes_have_the_prefixes_of_their_mounts(project, framework, main, child, routes):
     assert Map(project, {"package.json": package(framework), "main.ts": main, "child.ts": child}).routes == routes
+
+
+def test_turbo_json_may_hold_comments(project):
+    files = {
+        "package.json": '{"workspaces": ["apps/*"]}',
+        "turbo.json": '{\n  // What CI runs\n  "tasks": {"test": {},},\n}\n',
+        "apps/web/package.json": '{"name": "web", "scripts": {"test": "jest"}}',
+    }
+    assert "turbo run test" in Map(project, files)["Node project web"]["commands"]["test"]

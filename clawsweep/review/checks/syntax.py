@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 
 from clawsweep.mapping.languages import suffix_of
+from clawsweep.mapping.manifests import STRICT_JSON, parse_json, parse_toml
 from clawsweep.review.checks.fixtures import is_fixture
 from clawsweep.review.claims import Claim
 from clawsweep.review.diff import FileDiff
@@ -24,9 +25,6 @@ _NEWER_PYTHON = re.compile(
     r"|[\[({]\s*\*.{0,200} for ",
     re.MULTILINE,
 )
-_STRICT_JSON = ("package.json", "composer.json")
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 # TOML 1.1: inline tables over several lines or with a last comma, new escapes, times without seconds.
 _NEWER_TOML = re.compile(r"\{[^{}]*$|,\s*\}|\\[ex]|\d\d:\d\d")
 
@@ -39,7 +37,7 @@ def new_syntax_error(file: FileDiff) -> list[Claim]:
     if parser := _EXACT_PARSERS.get(suffix_of(file.path)):
         fault = parser(new.text, file.path)
         fault = None if fault and before.strip() and parser(before, file.path) else fault
-        if fault and not old and file.path.endswith(".json") and not file.path.endswith(_STRICT_JSON):
+        if fault and not old and file.path.endswith(".json") and not file.path.endswith(STRICT_JSON):
             return []  # it may be a stream of values, or a dialect
     elif new.language:
         from clawsweep.review.checks.unbalanced import proven_fault
@@ -90,11 +88,8 @@ def _may_be_another_python(text: str, line: int) -> bool:
 
 
 def _json_fault(text: str, path: str) -> Fault | None:
-    if not path.endswith(_STRICT_JSON):  # many programs allow comments and trailing commas
-        for extras in (_JSON_EXTRAS, _TRAILING_COMMA):
-            text = extras.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     try:
-        json.loads(text if text.strip() else "0", strict=False)
+        parse_json(text, path)
     except json.JSONDecodeError as error:
         return error.lineno, error.msg.removesuffix(" starting at").lower()
     except (RecursionError, ValueError):
@@ -104,8 +99,6 @@ def _json_fault(text: str, path: str) -> Fault | None:
 
 def _toml_fault(text: str, path: str) -> Fault | None:
     import tomllib
-
-    from clawsweep.mapping.manifests import parse_toml
 
     try:
         parse_toml(text)
