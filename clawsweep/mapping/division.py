@@ -105,7 +105,9 @@ class Division:
         if (entry.path, entry.symbol) in self._taken_symbols:
             return any(other[:2] == entry[:2] for other in taker.entries)
         file = self.tree.file(entry.path)
-        symbols = [one for one in file.outline.symbols if one.name == entry.symbol and not one.local] if file else []
+        declared = (one for one in (file.outline.symbols if file else ()) if not one.local)
+        by_name = self.tree.once(f"symbols\0{entry.path}", lambda: grouping.group_by(declared, lambda one: one.name))
+        symbols = by_name.get(entry.symbol, [])
         if not file or len({symbol.qualified for symbol in symbols}) != 1:
             return False
         size = sum(len(line) + 1 for symbol in symbols for line in file.lines[symbol.start - 1 : symbol.end])

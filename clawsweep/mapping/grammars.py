@@ -1,8 +1,10 @@
 """The one place that loads tree-sitter."""
 
 import math
+import re
 import time
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import cast
 
@@ -13,6 +15,7 @@ Node = tree_sitter.Node
 Captures = dict[str, list[Node]]
 
 _MAX_DEPTH = 120  # matching costs time in proportion to the depth, and no declaration lies this deep
+_MAX_SCANNER_DEPTH = 300
 _MAX_OPEN_MATCHES = 256
 _MAX_SECONDS = 3.0  # of CPU time for one file, which only degenerate text reaches
 _CHUNK_BYTES = 2048
@@ -36,7 +39,7 @@ def encode(text: str) -> bytes:
 @lru_cache(maxsize=64)
 def parse(grammar: str, text: str) -> Node:
     """The root. Recovering from errors can take quadratic time, so a text that takes too long counts as empty."""
-    data = encode(text)
+    data = b"" if _overflows_scanner(grammar, text) else encode(text)
     parser = tree_sitter.Parser(_grammar(grammar))
     deadline = time.thread_time() + _MAX_SECONDS
 
@@ -48,6 +51,16 @@ def parse(grammar: str, text: str) -> Node:
         return parser.parse(b"").root_node
     deadline = math.inf  # nodes fetch their text through `read` too
     return tree.root_node
+
+
+def _overflows_scanner(grammar: str, text: str) -> bool:
+    """Two scanners keep their nesting in a fixed buffer, and crash the process when it is full."""
+    if grammar == "python" and re.search(r"\n[ \t]{37}", text):  # a tab counts as eight columns
+        return len(set(re.findall(r"\n[ \t]+", text))) > _MAX_SCANNER_DEPTH
+    if grammar == "kotlin" and text.count("${") > _MAX_SCANNER_DEPTH:
+        steps = (1 if brace == "{" else -1 for brace in re.findall(r"[{}]", text))
+        return max(accumulate(steps, lambda depth, step: max(depth + step, 0))) > _MAX_SCANNER_DEPTH
+    return False
 
 
 def matches(grammar: str, files: tuple[Path, ...], root: Node) -> list[Captures]:
