@@ -1,10 +1,15 @@
+import json
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from clawsweep.mapping.call_rules import Binding, CallRules, Lookup, Modules
+from clawsweep.mapping.manifests import Data
+from clawsweep.repo.snapshots import Snapshot
 
 HERE = Path(__file__).parent
 _STATEMENT = re.compile(r"""(.*?)(?:\bfrom\s*|=\s*require\(\s*)["']([^"']+)["']""", re.DOTALL)
@@ -38,10 +43,30 @@ def _locate(lookup: Lookup, module: tuple[str, ...]) -> str | None:
         package = next((one for one in folders if str(one / "package.json") in lookup.snapshot.paths), folders[-1])
         targets = [str(package / source / module[0][2:]) for source in ("src", ".")]
     else:
-        return None
+        targets = _workspace_entries(lookup, module[0])
     # TypeScript is imported under the name of its output.
     stems = [stem for target in targets for stem in (target, re.sub(r"\.[cm]?jsx?$", "", target), f"{target}/index")]
     return lookup.first(posixpath.normpath(stem + ending) for stem in stems for ending in _ENDINGS)
+
+
+def _workspace_entries(lookup: Lookup, specifier: str) -> list[str]:
+    """Where the function's own package starts, if another imports it by name. Built files stand for their source."""
+    manifests = (str(folder / "package.json") for folder in PurePosixPath(lookup.home).parents[:-1])
+    if not (manifest := next(filter(lookup.snapshot.paths.__contains__, manifests), None)):
+        return []
+    package = _manifest(lookup.snapshot, manifest)
+    if package["name"].text != specifier:
+        return []
+    entries = filter(None, (package[key].text for key in ("source", "main", "module")))
+    root = PurePosixPath(manifest).parent
+    return [str(root / re.sub(r"^(\./)?(dist|build)/", "src/", entry)) for entry in entries]
+
+
+@lru_cache(maxsize=16)
+def _manifest(snapshot: Snapshot, path: str) -> Data:
+    with suppress(ValueError, RecursionError):
+        return Data(json.loads(snapshot.text(path) or ""))
+    return Data(None)
 
 
 _TYPED = CallRules(

@@ -19,7 +19,10 @@ _SCRIPTS = {
     "test": ("test",),
 }
 _ENTRY_SCRIPTS = ("start", "build", "test", "lint", "typecheck", "format")
-_NO_CHECK = re.compile(r"--(?:fix|write|apply)\b|prettier\b.{0,500} -w\b|no test specified")
+_NO_CHECK = re.compile(
+    r"--(?:fix|write|apply)\b|prettier\b.{0,500} -w\b|[\w-]:(?:fix|write)\b|no test specified"
+    r"|\b(?:oxfmt|pretty-quick|lint-staged|(?:dprint|deno|cargo|go|vp) fmt)\b(?![^&|;]{0,500}--(?:check|list))"
+)
 _ONE_TEST_RUNNER = re.compile(r"(?:vitest(?: run)?|jest|node --test)(?: --[\w=./-]+)*")
 _FRAMEWORKS = {name: name for name in ("next", "react", "react-router", "express", "fastify", "hono", "vue", "svelte")}
 _FRAMEWORKS |= {"react-router-dom": "react-router", "vitest": "vitest", "jest": "jest", "nx": "nx", "turbo": "turbo"}

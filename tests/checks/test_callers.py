@@ -1,10 +1,11 @@
 """One repository a language. `[[old|new]]` is what the branch rewrites, and BREAKS marks each line to report."""
 
+import json
 import re
 
 import pytest
 
-from tests.checks.support import checked
+from tests.checks.support import checked, places
 
 EDIT = re.compile(r"\[\[(.*?)\|(.*?)\]\]", re.DOTALL)
 
@@ -497,3 +498,13 @@ def test_a_module_that_became_a_package_breaks_nothing(project):
 def test_a_call_that_was_already_wrong_is_not_the_fault_of_the_change(project):
     before = {"tools.py": "def load(a): ...\nload()\n"}
     assert checked(project, before, {"tools.py": "def load(a, b): ...\nload()\n"}) == []
+
+
+@pytest.mark.parametrize("entry", [{"main": "src/index.ts"}, {"main": "./dist/index.js"}, {"source": "src/index.ts"}])
+def test_a_workspace_package_is_followed_by_its_name(project, entry):
+    core = "export function untracked(run: () => void) {\n  run()\n}\n"
+    use = 'import { untracked } from "%s"\n\nuntracked(() => {})\n'
+    before = {"packages/core/package.json": json.dumps({"name": "@shop/core", **entry})}
+    before |= {"packages/core/src/index.ts": core, "packages/app/a.ts": use % "@shop/core", "b.ts": use % "signals"}
+    found = checked(project, before, {"packages/core/src/index.ts": core.replace("untracked", "quietly")})
+    assert {place.partition(":")[0] for place in places(found)} == {"packages/app/a.ts"}

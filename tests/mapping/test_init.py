@@ -70,3 +70,12 @@ def test_force_detects_again_and_keeps_values_set_by_hand(project):
 def test_an_undeclared_python_test_runner_is_told_by_the_imports(project, imports, command):
     project.commit({"pyproject.toml": "", "tests/test_a.py": imports})
     assert project.json("init")["project"]["detected"]["commands"]["test"] == command
+
+
+@pytest.mark.parametrize(
+    ("script", "is_check"),
+    [("oxfmt", False), ("dprint fmt", False), ("npm run lint:fix", False), ("oxfmt --check", True)],
+)
+def test_a_formatter_that_writes_unless_told_otherwise_is_no_check(project, script, is_check):
+    project.commit({"package.json": json.dumps({"scripts": {"format": script}}), "a.js": "let a\n"})
+    assert bool(project.json("init")["project"]["detected"]["commands"]["format"]) == is_check
