@@ -1,6 +1,5 @@
-"""What a mapper's `features.py` declares, and which of them a repository needs."""
+"""What a mapper's `features.py` declares and works with, and which of them a repository needs."""
 
-import posixpath
 import re
 import shlex
 from bisect import bisect_left
@@ -12,6 +11,11 @@ from typing import NamedTuple
 
 from clawsweep.mapping.languages import mappers
 from clawsweep.mapping.tree import Tree
+from clawsweep.repo.paths import folder_of as folder_of
+from clawsweep.repo.paths import join as join
+from clawsweep.repo.paths import name_of as name_of
+from clawsweep.repo.paths import stem_of as stem_of
+from clawsweep.repo.paths import upwards as upwards
 from clawsweep.state.features import FeatureKind, TrustBoundary
 
 _LONGEST_NAME = 300  # of a package, which is repeated in each of its features
@@ -107,32 +111,6 @@ def ecosystems(tree: Tree) -> Iterator[Ecosystem]:
             ecosystem.name = folder.name
             ecosystem.suffixes = tuple(dict.fromkeys((*suffixes, *ecosystem.suffixes)))
             yield ecosystem
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def stem_of(path: str) -> str:
-    name = name_of(path)
-    return name.partition(".")[0] or name
-
-
-def join(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
-
-
-def upwards(folder: str) -> Iterator[str]:
-    """The folder and those above it, ending with the root, which is the empty string."""
-    while folder:
-        yield folder
-        folder = folder_of(folder)
-    yield ""
 
 
 def below(paths: list[str], folder: str) -> list[str]:

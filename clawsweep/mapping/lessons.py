@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from clawsweep.repo.paths import folder_of
 from clawsweep.state.cache import Cache
 from clawsweep.workspace import Workspace
 
@@ -60,7 +61,7 @@ class Lessons:
         if path not in self._stamps:
             try:
                 about = os.lstat(f"{self._root}/{path}")
-                plain = stat.S_ISREG(about.st_mode) and self._is_real(path.rpartition("/")[0])
+                plain = stat.S_ISREG(about.st_mode) and self._is_real(folder_of(path))
             except OSError:
                 plain = False
             self._stamps[path] = [about.st_size, about.st_mtime_ns, about.st_ctime_ns] if plain else [0, 0, 0]
@@ -74,7 +75,7 @@ class Lessons:
         unknown = []
         while folder not in self._real_folders:
             unknown.append(folder)
-            folder = folder.rpartition("/")[0]
+            folder = folder_of(folder)
         is_real = self._real_folders[folder]
         for below in reversed(unknown):
             is_real = self._real_folders[below] = is_real and not os.path.islink(f"{self._root}/{below}")

@@ -1,6 +1,5 @@
 """The code outside a unit that a reviewer of it would look up, ranked by how much it is needed."""
 
-import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from clawsweep.mapping.declaring import declaration_odds
 from clawsweep.mapping.index import WORD, Index, SourceFile
 from clawsweep.mapping.outline import Symbol
+from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.repo.snapshots import Hit
 from clawsweep.review.resolve import Resolver, imported_words, in_own_file
@@ -98,7 +98,7 @@ def _subjects(unit: Unit) -> _Subjects:
         if len(word) >= 8 and is_distinctive(word)
     }
     vanished = {word for word in vanished if new and word not in _words(new)}
-    if old and (new is None or unit.file.renamed_from) and (stem := _stem(old.path)) != (new and _stem(new.path)):
+    if old and (new is None or unit.file.renamed_from) and (stem := stem_of(old.path)) != (new and stem_of(new.path)):
         vanished.add(stem)
     touched = (
         []
@@ -203,14 +203,10 @@ def _inward(unit: Unit, touched: Touched, index: Index) -> Iterator[Snippet]:
 def _leftovers(unit: Unit, words: list[str], index: Index) -> Iterator[Snippet]:
     """A key, parameter or module name that left this file and lingers in a few other places."""
     for word, hits in index.mentions(words).items():
-        moved = unit.file.old is not None and word == _stem(unit.file.old.path)
+        moved = unit.file.old is not None and word == stem_of(unit.file.old.path)
         hits = [hit for hit in hits if is_import(hit)] if moved else hits if len(hits) <= 8 else []
         for place, hit in enumerate(hits[: 8 if moved else 3]):
             yield from use(index, hit, (ESSENTIAL if moved else LEFTOVER) - place, f"still names {word}", 2, 2)
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0] or path
 
 
 @lru_cache(maxsize=4)

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from clawsweep.mapping.languages import language_of
+from clawsweep.repo.paths import folder_of, join, name_of, upwards
 from clawsweep.repo.patterns import configured_patterns
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
@@ -48,7 +49,9 @@ class Rules:
             if spec(path)
         }
         for name in RULES_FILES:
-            nearest = next(filter(self._trusted.paths.__contains__, (f"{at}{name}" for at in _upwards(path))), None)
+            nearest = next(
+                filter(self._trusted.paths.__contains__, (join(at, name) for at in upwards(folder_of(path)))), None
+            )
             if nearest and (text := self._rules_text(nearest)) not in ("", "@AGENTS.md", *rules.values()):
                 rules[nearest] = text
         return rules
@@ -56,9 +59,9 @@ class Rules:
     def versions(self, path: str) -> list[str]:
         suffix = posixpath.splitext(path)[1]
         names, lines = next((how for ending, how in _VERSIONS.items() if re.fullmatch(ending, suffix)), ("", ""))
-        for folder in _upwards(path) if names and language_of(path) else ():
+        for folder in upwards(folder_of(path)) if names and language_of(path) else ():
             manifests = (name for name in self._manifests.get(folder, ()) if re.fullmatch(names, name))
-            if found := [text for name in manifests if (text := self._declared(folder + name, lines))]:
+            if found := [text for name in manifests if (text := self._declared(join(folder, name), lines))]:
                 return found
         return []
 
@@ -66,8 +69,8 @@ class Rules:
     def _manifests(self) -> dict[str, list[str]]:
         by_folder: dict[str, list[str]] = {}
         for path in self._current.paths:
-            if _MANIFEST.fullmatch(name := path.rpartition("/")[2]):
-                by_folder.setdefault(path.removesuffix(name), []).append(name)
+            if _MANIFEST.fullmatch(name := name_of(path)):
+                by_folder.setdefault(folder_of(path), []).append(name)
         return by_folder
 
     def _declared_versions(self, manifest: str, pattern: str) -> str:
@@ -75,10 +78,3 @@ class Rules:
             squeeze(line)[:120] for line in split_lines(self._current.text(manifest) or "") if re.search(pattern, line)
         ]
         return f"{manifest}: {mask(' '.join(lines[:6]))}" if lines else ""
-
-
-def _upwards(path: str) -> Iterator[str]:
-    """The folders above a path, nearest first, each ready to have a name appended."""
-    while path:
-        path = posixpath.dirname(path)
-        yield f"{path}/" if path else ""
