@@ -16,8 +16,7 @@ import httpx2
 from clawsweep import __version__
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.github.backoff import MAX_ATTEMPTS, is_throttled, wait_after
-from clawsweep.secrets import mask
-from clawsweep.state.cache import Cache
+from clawsweep.github.etags import KnownPages, Page
 
 Json = dict[str, Any]
 PAGE_SIZE = 100
@@ -73,7 +72,7 @@ class GitHub:
         self._named_login = login or os.environ.get("CLAWSWEEPER_BOT_LOGIN")
         self._attempts = attempts
         self._next_heartbeat = 0.0
-        self._cache = Cache("github")
+        self._known = KnownPages()
         self._api = _api_address()
         if not re.fullmatch(r"[!-~]+", token := token.strip()):
             raise ClawsweepError("GITHUB_TOKEN is empty or holds characters that no token has", Exit.USAGE)
@@ -102,7 +101,7 @@ class GitHub:
         return self._named_login or self.person or ACTIONS_LOGIN
 
     def get(self, path: str, **query: str | int) -> Any:
-        return _parse(self._read(self._url(path, query))[0])
+        return self._read(self._url(path, query)).content
 
     def find(self, path: str, **query: str | int) -> Any:
         """Like `get`, with None for what is missing, deleted or moved away."""
@@ -118,8 +117,8 @@ class GitHub:
         url, seen = self._url(path, {"per_page": PAGE_SIZE, **query}), set()
         for page in count(1):
             seen.add(url)
-            text, following = self._read(url)
-            yield from _parse(text)[key] if key else _parse(text)
+            content, following, _ = self._read(url)
+            yield from content[key] if key else content
             if not following:
                 return
             if page == max_pages:
@@ -154,19 +153,17 @@ class GitHub:
         full = path if path.startswith("/") else f"/repos/{self.repo}/{path}".rstrip("/")
         return httpx2.URL(self._api + full, params=query or None)
 
-    def _read(self, url: httpx2.URL) -> tuple[str, str | None]:
-        """The body and the next page. GitHub does not count a request that it answers with 304."""
-        known = self._cache.get(str(url))
-        headers = {"If-None-Match": known["etag"]} if known else {}
+    def _read(self, url: httpx2.URL) -> Page:
+        known = self._known.get(str(url))
+        headers = {"If-None-Match": known.etag} if known and known.etag else {}
         response = self._send(self._http.build_request("GET", url, headers=headers), lambda: None)
-        if response.status_code == 304:
-            return known["text"], known["next"]
-        following = response.links.get("next", {}).get("url")
+        if known and response.status_code == 304:
+            return known
+        page = Page(_parse(response.text), response.links.get("next", {}).get("url"), response.headers.get("etag"))
         # An ETag covers the body alone, so it would hide that a full last page has gained a successor.
-        may_grow = "per_page" in url.params and not following and _is_full(response.text)
-        if "etag" in response.headers and not may_grow and not _holds_credential(response.text):
-            self._cache.put(str(url), {"etag": response.headers["etag"], "text": response.text, "next": following})
-        return response.text, following
+        if page.following or not (isinstance(page.content, list) and len(page.content) >= PAGE_SIZE):
+            self._known.put(str(url), page)
+        return page
 
     def _write(
         self,
@@ -244,26 +241,3 @@ def _parse(text: str) -> Any:
         return json.loads(text)
     except ValueError as error:
         raise GitHubError("GitHub's answer is not JSON", hint="Check GITHUB_API_URL.") from error
-
-
-def _holds_credential(body: str) -> bool:
-    """Judged on the parsed strings: JSON's escapes would hide one that was pasted with quotes or line breaks."""
-    text = "\n".join(set(_assignments("", _parse(body))))
-    return mask(text) != text
-
-
-def _assignments(key: str, value: Any) -> Iterator[str]:
-    """With its key, since GitHub's own credentials, such as `temp_clone_token`, are known only by name."""
-    if isinstance(value, dict):
-        for name, entry in value.items():
-            yield from _assignments(name, entry)
-    elif isinstance(value, list):
-        for entry in value:
-            yield from _assignments(key, entry)
-    elif isinstance(value, str):
-        yield f'{key}="{value}"' if key.endswith("token") else value
-
-
-def _is_full(text: str) -> bool:
-    page = _parse(text)
-    return isinstance(page, list) and len(page) >= PAGE_SIZE
