@@ -1,12 +1,14 @@
-"""Reaching the target with git."""
+"""Fetching the target with git, and checking it out."""
 
 import os
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix import remote as remotes
 from clawsweep.repo.git import Git
+from clawsweep.state.config import DEFAULT_STATE_DIR
 
 # Git asks this only for GitHub's host. It reads the variable, so the token stands in no file or argument.
 _HELPER = '!f() { test "$1" = get && echo username=x-access-token && echo "password=$GITHUB_TOKEN"; }; f'
@@ -24,6 +26,16 @@ def remote_of(bot: Bot, named: str | None) -> str:
 
 def fetch(bot: Bot, git: Git, remote: str, *specs: str) -> None:
     remotes.fetch(git, remote, *specs, prune=True, env=signed_in(bot))
+
+
+def narrow(git: Git, folders: Iterable[str] = ()) -> None:
+    """Later checkouts have only these folders, the files beside the way to them, and the project's config."""
+    git.raw("sparse-checkout", "init", "--cone")
+    git.raw("sparse-checkout", "set", "--stdin", stdin="\n".join([DEFAULT_STATE_DIR, *folders]).encode())
+
+
+def check_out(git: Git, commit: str) -> None:
+    git.raw("checkout", "--quiet", "--detach", commit, env={"GIT_LFS_SKIP_SMUDGE": "1"})
 
 
 def signed_in(bot: Bot) -> dict[str, str]:

@@ -35,7 +35,8 @@ def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: st
         before = read_contents(top / prefix, paths)
         for path, content in edited(before, fit_diff(diff, before)).items():
             write_file(top / prefix / path, content)
-        there.raw("--literal-pathspecs", "add", "--force", "--", *paths_from_top, env=own_index)
+        anywhere = ("--literal-pathspecs", "-c", "core.sparseCheckout=false")
+        there.raw(*anywhere, "add", "--force", "--", *paths_from_top, env=own_index)
         staged = there.text("write-tree", env=own_index)
         flags = ("--quiet", "--cleanup=whitespace", "--file=-")
         done = there.attempt("-c", f"core.hooksPath={hooks}", "commit", *flags, stdin=message.encode(), env=own_index)

@@ -142,6 +142,11 @@ def test_a_hook_sees_every_file(quick, patch, remote):
     assert_only_the_patch(remote, quick.json("open-pr", "--patch", patch)["branch"])
 
 
+def test_a_new_file_may_lie_outside_a_sparse_checkout(quick, patch, remote):
+    quick.git("sparse-checkout", "init", "--cone")
+    assert_only_the_patch(remote, quick.json("open-pr", "--patch", patch)["branch"])
+
+
 def test_a_link_on_the_base_is_not_replaced_by_the_patchs_folder(quick, patch, remote):
     remote.git("clone", "-q", "-b", "main", ".", other := remote.root.parent / "other")
     (other / "tests").rename(other / "spec")

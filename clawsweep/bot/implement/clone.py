@@ -9,13 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from clawsweep.bot.implement.job import Job
-from clawsweep.bot.remote import fetch, signed_in
+from clawsweep.bot.remote import check_out, fetch, narrow, signed_in
 from clawsweep.bot.target import Bot
 from clawsweep.fix.contents import plain_place
 from clawsweep.fix.notices import private_folder
 from clawsweep.fix.remote import push
 from clawsweep.repo.git import Git
-from clawsweep.state.config import DEFAULT_STATE_DIR
 from clawsweep.workspace import Workspace, open_workspace
 
 _SETTINGS = {
@@ -41,15 +40,14 @@ class Clone:
         self.tip = self.git.commit(f"refs/fetched/{job.target_branch}")
 
     def narrow_to(self, paths: Iterable[str]) -> None:
-        """Later checkouts have only these files' folders, the files above them, and the config. Raises Rejected."""
+        """Raises Rejected."""
         root = self.git.root
         folders = {plain_place(root, path).parent.relative_to(root).as_posix() for path in paths} - {"."}
-        listed = "\n".join([DEFAULT_STATE_DIR, *sorted(folders)])
-        self.git.raw("sparse-checkout", "set", "--cone", "--stdin", stdin=listed.encode())
+        narrow(self.git, folders)
 
     def check_out(self, commit: str) -> Workspace:
         """Its records are kept with the bot's own, so none that the target tracks counts."""
-        self.git.raw("checkout", "--quiet", "--detach", commit, env={"GIT_LFS_SKIP_SMUDGE": "1"})
+        check_out(self.git, commit)
         workspace = open_workspace(self.git.root, str(self.bot.workspace.store.path("implement", self.job.cluster_id)))
         provider = self.bot.workspace.config.provider
         return replace(workspace, config=workspace.config.model_copy(update={"provider": provider}))

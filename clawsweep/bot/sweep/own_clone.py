@@ -9,11 +9,10 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from clawsweep.bot.remote import fetch
+from clawsweep.bot.remote import check_out, fetch, narrow
 from clawsweep.bot.target import Bot
 from clawsweep.repo.git import Git
 from clawsweep.state.cache import cache_folder
-from clawsweep.state.config import DEFAULT_STATE_DIR
 from clawsweep.text import digest
 
 MAX_HISTORY_BYTES = 2_000_000_000  # of all targets together
@@ -62,13 +61,13 @@ def _reading(history: Path, name: str) -> Iterator[None]:
 
 
 def _clone(bot: Bot, history: Git, remote: str, folder: Path) -> None:
-    branch, no_downloads = bot.default_branch, {"GIT_LFS_SKIP_SMUDGE": "1"}
+    branch = bot.default_branch
     history.raw("init", "--quiet", "--bare", "--template=")
     fetch(bot, history, remote, f"+refs/heads/{branch}:refs/heads/{branch}", "+refs/tags/*:refs/tags/*")
-    # Code is read from git's objects, so only the config files need to be on disk.
-    flags = ("--quiet", "--shared", "--sparse", "--template=", f"--config=core.hooksPath={os.devnull}")
-    history.raw("clone", *flags, f"--branch={branch}", ".", str(folder), env=no_downloads)
-    Git(folder).raw("sparse-checkout", "set", "--cone", DEFAULT_STATE_DIR, env=no_downloads)
+    flags = ("--quiet", "--shared", "--no-checkout", "--template=", f"--config=core.hooksPath={os.devnull}")
+    history.raw("clone", *flags, f"--branch={branch}", ".", str(folder))
+    narrow(own := Git(folder))  # code is read from git's objects
+    check_out(own, "HEAD")
 
 
 def _remove_unless_in_use(history: Path) -> None:
