@@ -24,8 +24,20 @@ _CONFIG = {
     "review": {"maxContextFiles": 24, "maxOwnedFiles": 12, "maxFindingsPerFeature": 10, "minConfidenceToFix": "medium"},
     "git": {"requireCleanWorktreeForFix": True, "commit": False, "openPr": False},
 }
-_RECORD = {
-    "schemaVersion": 1,
+_DATED = {"schemaVersion": 1} | dict.fromkeys(["createdAt", "updatedAt"], "2026-01-01T00:00:00.000Z")
+_FEATURE = _DATED | {
+    "featureId": "feat_marked",
+    "title": "Marked",
+    "summary": "",
+    "kind": "library",
+    "source": "bench",
+    "confidence": "high",
+    "status": "needs-fix",
+    "lock": None,
+    **{key: [] for key in ("entrypoints", "contextFiles", "tests", "tags", "trustBoundaries")},
+    **{key: [] for key in ("findingIds", "patchAttemptIds", "analysisHistory")},
+}
+_RECORD = _DATED | {
     "title": "Marker bug found",
     "category": "bug",
     "severity": "medium",
@@ -36,7 +48,6 @@ _RECORD = {
     "signature": "sig_marker",
     "linkedPatchAttemptIds": [],
     "createdByRunId": "run",
-    **dict.fromkeys(["createdAt", "updatedAt"], "2026-01-01T00:00:00.000Z"),
 }
 
 
@@ -92,10 +103,10 @@ class Local(Clone):
 
     @cached_property
     def _finding(self) -> dict[str, Any]:
-        """The tool's own record where it has made one: the peer is not always shown the marked line."""
-        features = list(self._records("features"))
+        """The tool's own records where it has made them: the peer's map does not always reach the marked file."""
+        features = self._records("features")
         owners = (each for each in features if any(file["path"] == self.file.path for file in each["ownedFiles"]))
-        feature = next(owners, features[0])
+        feature = next(owners, _FEATURE | {"ownedFiles": [{"path": self.file.path, "reason": "marked"}]})
         feature["tests"] = [test | {"command": None} for test in feature["tests"]]  # the peer's fix would run them
         self._save("features", feature["featureId"], feature)
         return next(self._records("findings"), _RECORD) | {"featureId": feature["featureId"], "status": "open"}
