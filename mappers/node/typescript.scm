@@ -5,8 +5,7 @@
 (interface_declaration name: (_) @name) @type
 (type_alias_declaration name: (_) @name) @type
 (enum_declaration name: (_) @name) @type
-(public_field_definition name: (_) @name value: (_) @content) @value
-(public_field_definition name: (_) @name !value) @value
+(public_field_definition name: (_) @name value: (_)? @content) @value
 (interface_body (property_signature name: (_) @name) @value)
 (type_alias_declaration value: (object_type (property_signature name: (_) @name) @value))
 (enum_body name: (_) @name @value)
