@@ -8,7 +8,7 @@ from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.description import proof_text
-from clawsweep.fix.finding import conclude, finding_task, fixable_finding
+from clawsweep.fix.finding import ask_if_fixed, conclude, finding_task, fixable_finding, patch_awaiting_verdict
 from clawsweep.fix.journal import exclusive, recover
 from clawsweep.fix.loop import new_patch_id, run_task
 from clawsweep.fix.notices import uncommitted_work, warn_of_unfinished_fix
@@ -23,6 +23,7 @@ from clawsweep.state.patches import PatchAttempt
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
 
+_NOT_FOUND = 127
 log = logging.getLogger(__name__)
 
 
@@ -70,6 +71,9 @@ def _fix(session: Session, finding_id: str, allow_dirty: bool, provider: Provide
     if refusal := _refusal(workspace, allow_dirty):
         raise refusal
     runner = Runner(provider, workspace.config.provider, workspace.store.folder)
+    if patch := patch_awaiting_verdict(workspace, finding):
+        _print_fix(session, ask_if_fixed(workspace, runner, finding, patch), patch, 0)
+        return
     task = finding_task(workspace, finding, runner.prompt_limit)
     commands = "; ".join(check.command for check in task.checks.in_order())
     session.progress("start", finding=finding.id, timeout=f"{timeout():g}s", validation=commands or "none")
@@ -78,11 +82,16 @@ def _fix(session: Session, finding_id: str, allow_dirty: bool, provider: Provide
         problem = f"no patch held in {plural(len(result.attempts), 'attempt')}; the last: {result.attempts[-1].failure}"
         hint = f"None is left in your files. `clawsweep show --finding {finding.id}` has their diffs and output."
         raise ClawsweepError(problem, Exit.VALIDATION, hint, "validation-failed")
-    finding = conclude(workspace, runner, finding, patch)
+    for missing in {each.command for each in patch.test_results if each.exit_code == _NOT_FOUND}:
+        log.warning("the shell found no program for `%s`; check `commands` in the config", missing)
+    _print_fix(session, conclude(workspace, runner, finding, patch), patch, len(result.attempts))
+
+
+def _print_fix(session: Session, finding: Finding, patch: PatchAttempt, attempts: int) -> None:
     summary = _summary(finding, patch)
     lines = scalar_lines(summary | {"proof": proof_text(patch)})
     text = lines if session.plain else f"{_shown(patch.diff or '', session.on_terminal and session.color)}\n{lines}"
-    session.emit(summary | {"attempts": len(result.attempts), "diff": patch.diff}, text)
+    session.emit(summary | {"attempts": attempts, "diff": patch.diff}, text)
 
 
 def _refusal(workspace: Workspace, allow_dirty: bool) -> ClawsweepError | None:

@@ -8,6 +8,7 @@ from clawsweep.fix.commands import Checks
 from clawsweep.fix.loop import Task
 from clawsweep.fix.revalidation import revalidate
 from clawsweep.fix.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
+from clawsweep.fix.undo import undo
 from clawsweep.fix.whereabouts import Finder, Whereabouts, describe
 from clawsweep.mapping.index import Index
 from clawsweep.providers.runner import Runner
@@ -68,12 +69,37 @@ def conclude(workspace: Workspace, runner: Runner, finding: Finding, patch: Patc
         commands = [result.command for result in patch.test_results]
         note = f"Applied {patch.id}: {patch.proof}."
         finding = set_status(store, finding.id, HistoryEntry(kind="fix", status=status, note=note, commands=commands))
+    return ask_if_fixed(workspace, runner, finding, patch) if status and _may_close(patch) else finding
+
+
+def ask_if_fixed(workspace: Workspace, runner: Runner, finding: Finding, patch: PatchAttempt) -> Finding:
+    for error in revalidate(workspace, runner, [finding], patch.id).errors:
+        log.warning("the patch is applied, but the finding could not be revalidated: %s", error.message)
+    return workspace.store.find(Finding, finding.id)
+
+
+def patch_awaiting_verdict(workspace: Workspace, finding: Finding) -> PatchAttempt | None:
+    """One that is still as it was applied, by a fix whose revalidation got no answer. A rerun goes on from there."""
+    if not (finding.history and finding.history[-1].kind == "fix" and finding.linked_patch_attempt_ids):
+        return None
+    patch = workspace.store.get(PatchAttempt, finding.linked_patch_attempt_ids[-1])
+    if not (patch and patch.is_applied and _may_close(patch)):
+        return None
+    return patch if _is_in_tree(workspace, patch) else None
+
+
+def _is_in_tree(workspace: Workspace, patch: PatchAttempt) -> bool:
+    try:
+        undo(workspace, patch.id, dry_run=True)
+    except ClawsweepError:
+        return False
+    return True
+
+
+def _may_close(patch: PatchAttempt) -> bool:
+    """Where every test still fails, a model's word is not enough to close the finding."""
     tests = [result for result in patch.test_results if result.kind == "test"]
-    # Where every test still fails, a model's word is not enough to close it.
-    if status and (not tests or any(result.passed for result in tests)):
-        for error in revalidate(workspace, runner, [finding], patch.id).errors:
-            log.warning("the patch is applied, but the finding could not be revalidated: %s", error.message)
-    return store.find(Finding, finding.id)
+    return not tests or any(result.passed for result in tests)
 
 
 def _find(workspace: Workspace, index: Index, finding: Finding) -> Whereabouts:

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import tomllib
 import warnings
 from collections.abc import Callable, Collection, Sequence
 
@@ -12,13 +11,14 @@ from clawsweep.fix.tests_kept import check_tests_kept, tests_in
 from clawsweep.mapping import grammars
 from clawsweep.mapping.index import Index
 from clawsweep.mapping.languages import language_of, suffix_of
+from clawsweep.mapping.manifests import parse_toml
 from clawsweep.repo.policy import is_test
 from clawsweep.repo.private_copy import is_withheld
 from clawsweep.workspace import Workspace
 
 MAX_FILES = 30
 # These are stricter than a grammar, which lets wrong indentation through, for one.
-_PARSERS: dict[str, Callable[[str], object]] = {".py": ast.parse, ".json": json.loads, ".toml": tomllib.loads}
+_PARSERS: dict[str, Callable[[str], object]] = {".py": ast.parse, ".json": json.loads, ".toml": parse_toml}
 
 
 def check_patch(

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: str, message: str) -> str:
     """The new commit, which no branch holds yet. The user's hooks run. Raises Rejected if the diff does not apply."""
     git = workspace.require_git("a commit")
-    hooks, prefix = git.root / git.text("rev-parse", "--git-path", "hooks"), git.text("rev-parse", "--show-prefix")
+    hooks, prefix = git.root / git.text("rev-parse", "--git-path", "hooks"), git.prefix
     with _worktree(workspace, git, start) as top:
         there, paths_from_top = Git(top), [prefix + path for path in paths]
         own_index = {"GIT_INDEX_FILE": str(Path(Repo(top).git_dir, "index"))}

@@ -39,7 +39,7 @@ def finding_prose(finding: Finding) -> dict[str, str]:
 
 def verdict_line(run: Run, count: int, subject: str, strong: str = "") -> str:
     """`subject` is already escaped, and `strong` is the mark of emphasis."""
-    found = plural(count, "finding")
+    found = plural(count, "finding") if count else "No findings"
     if run.status != "completed" or run.gaps:
         return f"{strong}The review of the {subject} is incomplete.{strong}" + f" {found} so far." * bool(count)
     if run.coverage["unreviewed"]:

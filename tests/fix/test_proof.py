@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -213,7 +214,13 @@ def test_a_provider_without_tools_gives_edits_as_data(quick):
     test = {"path": "tests/test_calc.py", "line": None, "find": "", "replace": NEW_TEST.partition("\n")[2]}
     answer(edits=[{"path": "calc.py", "line": 2, "find": "not there", "replace": ""}])
     answer(edits=[{"path": "calc.py", "line": 2, "find": "(len(values) + 1)", "replace": "len(values)"}, test])
-    assert quick.json(*FIX, "--provider", "handoff")["proof"] == "proven"
+    applied = quick.json(*FIX, "--provider", "handoff")
+    assert (applied["proof"], applied["findingStatus"]) == ("proven", "uncertain")
+    (question,) = folder.glob("revalidate-*.prompt.md")
+    answer = verdicts("fixed")(SimpleNamespace(prompt=question.read_text()))
+    question.with_name(question.name.replace("prompt.md", "answer.json")).write_text(json.dumps(answer))
+    ended = quick.json(*FIX, "--provider", "handoff")
+    assert (ended["patchAttempt"], ended["findingStatus"]) == (applied["patchAttempt"], "fixed")
     assert quick.read("calc.py") == MENDED
 
 
@@ -249,3 +256,9 @@ def test_output_is_masked_and_bounded(toy, agent):
     toy.run(*FIX)
     output = attempts(toy)[0]["testResults"][0]["stdout"]
     assert (len(output) < 9000, output.endswith("[REDACTED]\n")) == (True, True)
+
+
+def test_a_mistyped_command_is_named(toy, agent):
+    configure(toy, test="pytset")
+    agent.reply(Edit(GOOD))
+    assert "no program for `pytset`" in toy.run(*FIX).stderr

@@ -17,7 +17,7 @@ class Checkout:
             raise ClawsweepError(f"--target-dir {folder} is not a folder", Exit.USAGE, f"Clone {bot.site} there.")
         workspace = open_workspace(folder)
         self.git = workspace.require_git("--target-dir")
-        if self.git.text("rev-parse", "--show-prefix"):
+        if self.git.prefix:
             raise ClawsweepError(f"--target-dir {folder} is not the top of a checkout", Exit.USAGE)
         self.sha = self._tip_of(bot.default_branch, self._remote_of(bot.repo))
         self.index = Index(workspace, Revision(self.git, self.sha))
@@ -53,7 +53,7 @@ class Checkout:
 
     @cached_property
     def _is_shallow(self) -> bool:
-        return self.git.text("rev-parse", "--is-shallow-repository") == "true"
+        return self.git.is_shallow()
 
     def _remote_of(self, repo: str) -> str:
         urls = {name: self.git.remote_url(name) or "" for name in self.git.text("remote").split()}
