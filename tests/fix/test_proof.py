@@ -204,9 +204,10 @@ def test_the_mock_goes_from_review_to_fixed(project):
 
 
 def test_a_provider_without_tools_gives_edits_as_data(quick):
+    folder = quick.root / ".clawpatch/handoff"
+
     def answer(**content):
         quick.run(*FIX, "--provider", "handoff", status=1)
-        folder = quick.root / ".clawpatch/handoff"
         paths = (path.with_name(path.name.replace("prompt.md", "answer.json")) for path in folder.glob("*.prompt.md"))
         (waiting,) = [path for path in paths if not path.exists()]
         waiting.write_text(json.dumps({"plan": "Mend it."} | content))
@@ -217,8 +218,8 @@ def test_a_provider_without_tools_gives_edits_as_data(quick):
     applied = quick.json(*FIX, "--provider", "handoff")
     assert (applied["proof"], applied["findingStatus"]) == ("proven", "uncertain")
     (question,) = folder.glob("revalidate-*.prompt.md")
-    answer = verdicts("fixed")(SimpleNamespace(prompt=question.read_text()))
-    question.with_name(question.name.replace("prompt.md", "answer.json")).write_text(json.dumps(answer))
+    verdict = verdicts("fixed")(SimpleNamespace(prompt=question.read_text()))
+    question.with_name(question.name.replace("prompt.md", "answer.json")).write_text(json.dumps(verdict))
     ended = quick.json(*FIX, "--provider", "handoff")
     assert (ended["patchAttempt"], ended["findingStatus"]) == (applied["patchAttempt"], "fixed")
     assert quick.read("calc.py") == MENDED
