@@ -2,7 +2,6 @@
 
 import logging
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -95,7 +94,7 @@ def _request(workspace: Workspace, flags: ReviewFlags, event: Event) -> ReviewRe
     change: ChangeChoice | None = ChangeChoice()
     if not (flags.change or flags.features):
         change = event.change(workspace.require_git("`ci` without --all or --limit"))
-    return replace(flags, everything=flags.everything or not change).request("ci", change or ChangeChoice())
+    return flags._replace(everything=flags.everything or not change).request("ci", change or ChangeChoice())
 
 
 def _verdict(workspace: Workspace, outcome: Outcome, event: Event, request: ReviewRequest) -> Verdict:

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -95,8 +94,7 @@ def _html(workspace: Workspace, report: Report) -> str:
 
     store, index = workspace.store, Index(workspace, workspace.files())
     project, listed = store.get(Project, "project"), {finding.id for finding in report.findings}
-    whole = replace(
-        report,
+    whole = report._replace(
         project=project.name if project else workspace.root.name,
         features=store.all(Feature),
         patches=[patch for patch in store.all(PatchAttempt) if listed.intersection(patch.finding_ids)],

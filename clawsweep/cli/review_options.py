@@ -1,9 +1,8 @@
 """The flags that `review` and `ci` share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
 from functools import wraps
-from typing import IO, Any, get_args
+from typing import IO, Any, NamedTuple, get_args
 
 import click
 
@@ -18,8 +17,7 @@ MAX_GUIDANCE_BYTES = 50_000
 MAX_LIST_BYTES = 5_000_000
 
 
-@dataclass(frozen=True)
-class ReviewFlags:
+class ReviewFlags(NamedTuple):
     since: str | None
     include_dirty: bool
     staged: bool
@@ -127,9 +125,7 @@ def review_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def gather(**values: Any) -> Any:
-        return command(
-            flags=ReviewFlags(**{each.name: values.pop(each.name) for each in fields(ReviewFlags)}), **values
-        )
+        return command(flags=ReviewFlags(**{name: values.pop(name) for name in ReviewFlags._fields}), **values)
 
     decorated = provider_options(gather)
     for option in reversed(_OPTIONS):

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from textwrap import dedent
+from typing import NamedTuple
 
 from clawsweep.output.account import coverage_line, finding_prose, finding_tags, usage_line, verdict_line
 from clawsweep.output.escape import clip, code_block, code_span, line, markdown_line, markdown_prose
@@ -22,8 +22,7 @@ _MOST_LISTED = 25
 _ROOM_FOR_COUNT = 200
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     run: Run
     findings: Sequence[Finding]  # the unresolved ones, most severe first, on the lines that `site` shows
     site: Site

@@ -1,7 +1,6 @@
 """What every report format is made from, and the choice among the formats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote
@@ -41,8 +40,7 @@ class Site(NamedTuple):
         return quote(self.prefix + evidence.path, errors="surrogateescape")
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     findings: Sequence[Finding]  # most severe first
     site: Site
     run: Run | None  # the latest review

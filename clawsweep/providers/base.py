@@ -1,7 +1,6 @@
 """The one call that every provider answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,14 +26,13 @@ class Access(Enum):
     WRITE = "write"
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     task: str  # a short name such as "review" or "fix"
     prompt: str
     schema: dict[str, Any]
     access: Access = Access.NONE
     workdir: Path | None = None  # a private copy, given with READ or WRITE access; never the user's checkout
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = Settings()
     timeout: float = 300
     timeout_variable: str = ""  # what sets the timeout, unless the command gave its own
 
@@ -45,8 +43,7 @@ class Reply(NamedTuple):
     origin: str = ""  # the file that held the text, if the user can correct it
 
 
-@dataclass(frozen=True)
-class Adapter:
+class Adapter(NamedTuple):
     """All that the runner knows of a provider. Each provider's module has one, named `ADAPTER`."""
 
     complete: Callable[[Request], Reply]

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -82,7 +81,7 @@ class Runner:
             except BadAnswer as error:
                 problem = mask(str(error))
             # The whole prompt goes again: prose that is only reworded as JSON could turn a refusal into a pass.
-            request = replace(request, prompt=f"{prompt}\n\n{prompt_text('repair').format(problem=problem)}\n")
+            request = request._replace(prompt=f"{prompt}\n\n{prompt_text('repair').format(problem=problem)}\n")
         message = f"{reply.origin or f'the answer of {self.name}'} cannot be used: {problem}"
         hint = "Correct the file, then run it again." if reply.origin else "Run it again, or choose another --model."
         raise ClawsweepError(message, Exit.MALFORMED_ANSWER, hint)

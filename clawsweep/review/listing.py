@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -20,8 +19,7 @@ from clawsweep.workspace import Workspace
 CODE_IS_GONE = "The cited code is gone."
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     status: str | None = None
     severity: str | None = None
     category: str | None = None

@@ -62,10 +62,10 @@ def make_plan(workspace: Workspace, request: ReviewRequest, *, dry_run: bool = F
     target = _find_target(workspace, request, dry_run)
     runner = Runner(request.provider, target.workspace.config.provider, workspace.store.folder)
     prompter = Prompter(target, request, runner.prompt_limit)
-    checked = run_checks(target.diff) if target.diff else []
     units = [] if runner.name == NO_MODEL else _units(target, prompter.code_limit)
     for start in range(0, len(units), _AUDIT_BATCH):
         attach_context(units[start : start + _AUDIT_BATCH], target.index)
+    checked = run_checks(target.diff) if target.diff else []  # after the context, whose search finds most of its names
     if request.mode == "deslopify":
         _note_use_counts(units, target.index)
     results = Results(prompter.keys(units, f"{runner.fingerprint} {request.tools}"), target.index)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.providers.settings import ProviderChoice
@@ -10,8 +11,7 @@ from clawsweep.state.findings import Finding
 from clawsweep.state.runs import Run, Shard
 
 
-@dataclass(frozen=True)
-class ChangeChoice:
+class ChangeChoice(NamedTuple):
     """The content to review. With no field set, the commits of the current branch."""
 
     since: str | None = None  # the change starts at the merge base with this ref
@@ -21,8 +21,7 @@ class ChangeChoice:
     own_commits: bool = True  # False: without `since`, start at HEAD instead of the branch's base
 
 
-@dataclass(frozen=True)
-class FeatureChoice:
+class FeatureChoice(NamedTuple):
     ids: tuple[str, ...] = ()
     project: str | None = None
     limit: int | None = None
@@ -30,11 +29,10 @@ class FeatureChoice:
     shard: Shard | None = None
 
 
-@dataclass(frozen=True)
-class ReviewRequest:
+class ReviewRequest(NamedTuple):
     change: ChangeChoice | None  # None reviews features; with both, the features narrow the change
     features: FeatureChoice | None = None
-    provider: ProviderChoice = field(default_factory=ProviderChoice)
+    provider: ProviderChoice = ProviderChoice()
     mode: Mode = "default"
     guidance: str = ""  # from --prompt-file
     verify: bool = True

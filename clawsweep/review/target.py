@@ -1,7 +1,7 @@
 """What one run reviews: the files of a change, or of some features."""
 
 import logging
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from clawsweep.mapping.index import Index
@@ -63,7 +63,7 @@ class Target:
 
 
 def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) -> Target:
-    change = find_change(workspace.require_git("Reviewing a change"), **asdict(choice))
+    change = find_change(workspace.require_git("Reviewing a change"), **choice._asdict())
     if isinstance(change.after, WorkTree):
         ours = {path for path in change.after.untracked if path.startswith(f"{workspace.state_folder}/")}
         change.entries = [entry for entry in change.entries if entry.path not in ours or is_source(entry.path)]
