@@ -65,7 +65,7 @@ def cli(context: click.Context) -> None:
 
 def main() -> None:
     # A run is short and makes few cycles. Collecting them, and freeing all at its end, took a tenth of its time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     ended: list[int] = []
     atexit.register(lambda: ended and os._exit(ended[0]))  # registered first, it runs after every other
     signal.signal(signal.SIGTERM, signal.default_int_handler)

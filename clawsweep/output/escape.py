@@ -11,6 +11,8 @@ _PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|_(?:(?<![^\W_]_)|(?![^\W_]))")
 _LINE_START = re.compile(r"^(?:[#+=:-]|\d+[.)])", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _LINKED = re.compile(r"@|#(?=\d)|:(?=//)|:(?<![\w:]:)(?=[\w+-]+:)|www(?=\.)|[Gg][Hh](?=-\d)")
+# One quick scan for all that `_without_inlines` acts on, since most prose has none of it.
+_ANY_INLINE = re.compile(r"[\\`*\[\]|~$_&<>@#:.-](?<![^w]\.)(?<![^Hh]-)")
 _CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
 
@@ -20,7 +22,7 @@ def block(text: str) -> str:
         text = _CONTROL.sub("\ufffd", _ANSI.sub("", text.replace("\r\n", "\n")))
     if "::" in text:
         text = re.sub(r"(?m)^([^\S\n]*:)(?=:)", rf"\1{_BREAK}", text)
-    return text.replace("##[", f"##{_BREAK}[").replace("##vso[", f"##{_BREAK}vso[")
+    return text.replace("##[", f"##{_BREAK}[").replace("##vso[", f"##{_BREAK}vso[") if "##" in text else text
 
 
 def line(text: str) -> str:
@@ -44,11 +46,15 @@ def markdown_line(text: str) -> str:
 
 def markdown_prose(text: str) -> str:
     """Like `markdown`, but what a model put in backticks is set as code. Not for a table cell."""
+    if "`" not in text:
+        return markdown(text)
     parts = _CODE.split(block(text))
     return _without_blocks("".join(f"`{part}`" if n % 2 else _without_inlines(part) for n, part in enumerate(parts)))
 
 
 def _without_inlines(text: str) -> str:
+    if not _ANY_INLINE.search(text):
+        return text
     text = _PUNCTUATION.sub(lambda found: f"\\{found[0]}", text)
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return _LINKED.sub(lambda found: found[0] + _BREAK, text)
@@ -64,8 +70,10 @@ def _without_blocks(text: str) -> str:
 
 def code_span(text: str) -> str:
     text = line(text)
+    if "`" not in text:
+        return f"`{text or ' '}`"
     ticks = _more_ticks_than(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text or ' '}`"
+    return f"{ticks} {text} {ticks}"
 
 
 def code_block(text: str, language: str = "") -> str:

@@ -64,8 +64,8 @@ def _document(blocks: Iterable[str]) -> str:
 
 
 def _listed(label: str, items: Iterable[str]) -> str:
-    lines = ["- " + item.replace("\n", "\n  ") for item in items]
-    return "\n".join([f"{label}:", *(lines or ["- none"])])
+    lines = [item.replace("\n", "\n  ") for item in items]
+    return "\n- ".join([f"{label}:", *(lines or ["none"])])
 
 
 def _next(command: str, finding: Finding) -> str:
