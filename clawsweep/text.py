@@ -1,4 +1,4 @@
-"""Bytes to text, text to lines, and text to a digest."""
+"""Bytes to text, text to lines, text to a digest, and data to JSON."""
 
 import hashlib
 from typing import NamedTuple
@@ -52,3 +52,10 @@ def digest(*parts: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def json_text(value: object) -> str:
+    """Indented, with a final line break. Before Python 3.14, `json` takes three times as long over that."""
+    import simplejson
+
+    return simplejson.dumps(value, indent=2, allow_nan=True, namedtuple_as_object=False) + "\n"

@@ -38,16 +38,21 @@ _FEATURE = _DATED | {
     **{key: [] for key in ("findingIds", "patchAttemptIds", "analysisHistory")},
 }
 _RECORD = _DATED | {
-    "title": "Marker bug found",
     "category": "bug",
     "severity": "medium",
     "confidence": "high",
-    "reasoning": "The line is marked.",
-    "reproduction": None,
-    "recommendation": "Remove the marker.",
     "signature": "sig_marker",
     "linkedPatchAttemptIds": [],
     "createdByRunId": "run",
+}
+# About as long, and as full of code, as what a model writes.
+_PROSE = {
+    "title": "An empty page makes `load_page_{}` divide by zero",
+    "reasoning": "`load_page_{}` divides by `len(rows)` before it checks for an empty result. The caller passes the "
+    "last page's cursor on every refresh, so a table whose size is a multiple of the page size ends in an empty page, "
+    "and the request fails with a server error instead of returning an empty list.",
+    "reproduction": "Store 40 rows, set the page size to 20, and ask for the third page with cursor {}.",
+    "recommendation": "Return early from `load_page_{}` when there are no rows, and test the empty last page.",
 }
 
 
@@ -75,8 +80,9 @@ class Local(Clone):
         yield Row("open-pr", ["open-pr", "--patch", PATCH, "--base", "main"], self._patched)
         for count in (5, 5000):
             fill = cache(partial(self._fill, count))
-            for command in (["status"], ["next"], ["show", "--finding", FINDING], ["report"]):
-                yield Row(f"{command[0]}, {count:,} findings", command, fill)
+            for command in (["status"], ["next"], ["show", "--finding", FINDING], ["report"], ["report", "--json"]):
+                name = " ".join(command).removesuffix(f" --finding {FINDING}")
+                yield Row(f"{name}, {count:,} findings", command, fill)
         yield Row("merge of 2 shards", ["merge", self.scratch / "shards"], self._sharded, peer_has_it=False)
 
     @property
@@ -117,8 +123,8 @@ class Local(Clone):
         remove(self._state / "findings", self._state / "patches")
         for number, (path, line, quote) in enumerate(places):
             evidence = [{"path": path, "startLine": line, "endLine": line, "symbol": None, "quote": quote}]
-            name = f"fnd_{number:010}"
-            self._save("findings", name, template | {"findingId": name, "evidence": evidence})
+            name, prose = f"fnd_{number:010}", {key: text.format(number) for key, text in _PROSE.items()}
+            self._save("findings", name, template | prose | {"findingId": name, "evidence": evidence})
 
     def _found(self) -> None:
         self._reviewed()

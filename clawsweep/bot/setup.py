@@ -1,6 +1,5 @@
 """The files that `bot init` writes. Every template in `workflows/` becomes a workflow; `_*` ones hold shared steps."""
 
-import json
 from pathlib import Path
 
 import jinja2
@@ -8,6 +7,7 @@ import jinja2
 from clawsweep.bot.config import CONFIG_NAME, BotConfig
 from clawsweep.bot.target import Bot
 from clawsweep.state.files import write_atomically
+from clawsweep.text import json_text
 
 _TEMPLATES = Path(__file__).with_name("workflows")
 _STARTER_KEYS = {"repository", "description", "maintainers", "sweep", "intake", "implement"}
@@ -31,7 +31,7 @@ def starter_files(bot: Bot, config: BotConfig, *, in_target: bool) -> dict[str, 
         f".github/workflows/{name.removesuffix('.j2')}": environment.get_template(name).render() for name in names
     }
     return {
-        CONFIG_NAME: json.dumps(config.model_dump(mode="json", include=_STARTER_KEYS), indent=2) + "\n",
+        CONFIG_NAME: json_text(config.model_dump(mode="json", include=_STARTER_KEYS)),
         **workflows,
     }
 

@@ -1,6 +1,5 @@
 """Making and writing a report, for `report`, `ci` and `merge`."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from clawsweep.state.features import Feature, Project
 from clawsweep.state.files import write_atomically
 from clawsweep.state.findings import Finding
 from clawsweep.state.runs import Run
+from clawsweep.text import json_text
 from clawsweep.workspace import Workspace
 
 
@@ -60,7 +60,7 @@ def render(
 ) -> str:
     """`run` is the review to account for, if not the latest."""
     if form == "json":
-        return json.dumps(report_json(workspace, findings, output), indent=2) + "\n"
+        return json_text(report_json(workspace, findings, output))
     if form == "markdown":
         from clawsweep.output.markdown import markdown_report
 

@@ -15,6 +15,7 @@ from clawsweep.cli.parsing import FLAGS
 from clawsweep.fix.notices import warn_of_unfinished_fix
 from clawsweep.output import escape
 from clawsweep.secrets import mask
+from clawsweep.text import json_text
 from clawsweep.workspace import Workspace, open_workspace
 
 
@@ -48,7 +49,7 @@ class Session:
     def emit(self, result: Mapping[str, Any], text: str | None = None) -> None:
         """Print the result: as JSON if asked, else `text` (already escaped), else a line for each scalar key."""
         if self.json:
-            click.echo(json.dumps(result, indent=2))
+            click.echo(json_text(result), nl=False)
         elif text is not None:
             click.echo(text.rstrip("\n"))
         else:

@@ -1,6 +1,5 @@
 """The steps of `clawsweep sweep` that choose and review items."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,7 @@ from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError
 from clawsweep.state.files import write_atomically
-from clawsweep.text import plural
+from clawsweep.text import json_text, plural
 
 if TYPE_CHECKING:
     from clawsweep.bot.sweep.review import Batch, Reviewer
@@ -49,7 +48,7 @@ def plan(
     """Print the items that are due, dealt to shards, as JSON."""
     due = numbers or due_numbers(bot, shelf, model.policy, max_pages)
     result = describe_plan(bot, model.policy, len(due), deal(due, len(numbers) if numbers else batch_size, shard_count))
-    session.emit(result, json.dumps(result, indent=2))
+    session.emit(result, json_text(result))
 
 
 @click.command(cls=Command)
@@ -80,7 +79,7 @@ def review(
         due = due_numbers(bot, shelf, model.policy, options.max_pages)
         numbers = deal(due, options.batch_size, shard_count)[shard_index]
     selection = {"repository": bot.repo, "shard": shard_index, "shard_count": shard_count, "item_numbers": numbers}
-    write_atomically(artifact_dir / "selection.json", json.dumps(selection, indent=2) + "\n")
+    write_atomically(artifact_dir / "selection.json", json_text(selection))
 
     def keep(record: Record) -> None:
         record.write_into(artifact_dir)

@@ -14,7 +14,7 @@ from clawsweep.state.base import slug_id
 from clawsweep.state.config import Commands, Config
 from clawsweep.state.features import Detected, Project, ProjectGit
 from clawsweep.state.files import write_atomically
-from clawsweep.text import decode
+from clawsweep.text import decode, json_text
 from clawsweep.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project
             workspace.store.save(project)
         if not workspace.config_path:
             config = Config(commands=project.detected.commands)
-            workspace.store.write(config_path(workspace), json.dumps(config.as_json(), indent=2) + "\n")
+            workspace.store.write(config_path(workspace), json_text(config.as_json()))
         elif force:
             _refresh_commands(workspace.config_path, earlier, project.detected.commands)
     return project
@@ -60,7 +60,7 @@ def _refresh_commands(path: Path, earlier: Commands, detected: Commands) -> None
     current, before = settings.get("commands", {}), earlier.as_json()
     updates = {name: new for name, new in detected.as_json().items() if current.get(name, before[name]) == before[name]}
     if current | updates != current:
-        write_atomically(path, json.dumps(settings | {"commands": current | updates}, indent=2) + "\n")
+        write_atomically(path, json_text(settings | {"commands": current | updates}))
 
 
 def _outermost_first(tree: Tree) -> list[Package]:

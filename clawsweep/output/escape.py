@@ -13,7 +13,7 @@ _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _LINKED = re.compile(r"@|#(?=\d)|:(?=//)|:(?<![\w:]:)(?=[\w+-]+:)|www(?=\.)|[Gg][Hh](?=-\d)")
 # One quick scan for all that `_without_inlines` acts on, since most prose has none of it.
 _ANY_INLINE = re.compile(r"[\\`*\[\]|~$_&<>@#:.-](?<![^w]\.)(?<![^Hh]-)")
-_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 
 
 def block(text: str) -> str:
@@ -46,10 +46,9 @@ def markdown_line(text: str) -> str:
 
 def markdown_prose(text: str) -> str:
     """Like `markdown`, but what a model put in backticks is set as code. Not for a table cell."""
-    if "`" not in text:
-        return markdown(text)
     parts = _CODE.split(block(text))
-    return _without_blocks("".join(f"`{part}`" if n % 2 else _without_inlines(part) for n, part in enumerate(parts)))
+    parts[::2] = map(_without_inlines, parts[::2])
+    return _without_blocks("`".join(parts))
 
 
 def _without_inlines(text: str) -> str:

@@ -1,6 +1,5 @@
 """For use inside a coding agent: prompts are left in a folder, and a later run takes the answers found beside them."""
 
-import json
 import os
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from clawsweep.providers.prompts import with_schema
 from clawsweep.state.files import write_atomically
 from clawsweep.state.runs import Usage
 from clawsweep.state.store import Store
-from clawsweep.text import digest
+from clawsweep.text import digest, json_text
 
 
 def complete(request: Request) -> Reply:
@@ -27,7 +26,7 @@ def complete(request: Request) -> Reply:
     if answer_path.is_file():
         return Reply(read_answer(answer_path), Usage(), str(answer_path))
     write(prompt_path, prompt)
-    write(schema_path, json.dumps(request.schema, indent=2) + "\n")
+    write(schema_path, json_text(request.schema))
     message = f"waiting for an answer to {prompt_path} in {answer_path}"
     hint = "Answer each prompt with JSON that fits the .schema.json beside it, then run the same command again."
     raise ClawsweepError(message, Exit.FAILURE, hint, "handoff-pending")

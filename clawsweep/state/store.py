@@ -16,6 +16,7 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.state.base import Dated, Record, describe, now
 from clawsweep.state.files import write_atomically
 from clawsweep.state.runs import Run
+from clawsweep.text import json_text
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -99,7 +100,7 @@ class Store:
         if path in self.invalid:
             path.replace(path.with_suffix(f".invalid-{os.urandom(3).hex()}"))
             del self.invalid[path]
-        self.write(path, json.dumps(record.model_dump(), indent=2) + "\n")
+        self.write(path, json_text(record.model_dump()))
 
     def write(self, path: Path, content: str | bytes) -> None:
         _ = self._prepared

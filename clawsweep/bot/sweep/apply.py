@@ -1,6 +1,5 @@
 """Closing proposed items, one at a time. Every step can be repeated, so a stopped run is resumed by starting it."""
 
-import json
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from clawsweep.bot.target import Bot
 from clawsweep.github.comments import post_or_edit
 from clawsweep.state.base import now
 from clawsweep.state.files import write_atomically
+from clawsweep.text import json_text
 
 _KINDS = {
     "issue": ("issue",),
@@ -126,7 +126,7 @@ class Applier:
 
     def _save_progress(self, state: str, *more: str) -> None:
         if not self.dry_run:
-            write_atomically(self.report_path, json.dumps(self.report, indent=2) + "\n")
+            write_atomically(self.report_path, json_text(self.report))
             details = [f"Checkpoint {self._checkpoints} finished"] if self._checkpoints else []
             self.show(state, [*details, f"Total fresh closes in this run: {self.closes}/{self.options.limit}", *more])
 
