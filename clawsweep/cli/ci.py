@@ -16,6 +16,7 @@ from clawsweep.cli.review_options import ReviewFlags, review_options
 from clawsweep.cli.review_output import next_step, outcome_details, print_outcome, reviewed_count, run_review
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.fix.notices import uncommitted_work
 from clawsweep.output.gfm import Verdict
 from clawsweep.output.report import Format
 from clawsweep.review.anchors import as_on
@@ -51,6 +52,8 @@ def command(flags: ReviewFlags, output: Path | None, form: Format | None, commen
             mapped = prepared()
     else:
         mapped, outcome = _prepare(workspace), run_review(session, request)
+    if outcome.nothing_to_review and not (flags.change or flags.features or in_hook()) and uncommitted_work(workspace):
+        log.warning("`ci` reviews commits; for your uncommitted work add --include-dirty, or run `clawsweep review`")
     no_key = event.keyless and outcome.error and outcome.error.status == Exit.PROVIDER_UNAVAILABLE
     if no_key and outcome.error:
         outcome.error.hint = _NO_KEY

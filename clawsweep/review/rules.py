@@ -1,5 +1,6 @@
 """What the project says about a file: its rules files, per-path rules and declared language versions."""
 
+import logging
 import posixpath
 import re
 from collections.abc import Sequence
@@ -30,6 +31,7 @@ _VERSIONS = {
     r"\.(c|cc|cpp|cxx|h|hpp|cu|cuh)": (r"CMakeLists\.txt", r"_STANDARD |c(xx)?_std_\d"),
 }
 _MANIFEST = re.compile("|".join(names for names, _ in _VERSIONS.values()))
+log = logging.getLogger(__name__)
 
 
 class Rules:
@@ -38,7 +40,7 @@ class Rules:
     def __init__(self, trusted: Snapshot, current: Snapshot, per_path: Sequence[PathRule]) -> None:
         self._trusted, self._current = trusted, current
         self._per_path = [(configured_patterns(each.paths, "review.rules"), each) for each in per_path]
-        self._rules_text = cache(lambda path: mask(trusted.text(path) or "").strip())
+        self._rules_text = cache(self._read_rules)
         self._declared = cache(self._declared_versions)
 
     def for_file(self, path: str) -> dict[str, str]:
@@ -64,6 +66,11 @@ class Rules:
             if found := [text for name in manifests if (text := self._declared(join(folder, name), lines))]:
                 return found
         return []
+
+    def _read_rules(self, path: str) -> str:
+        if (text := self._trusted.text(path)) is None:
+            log.warning("the rules in %s are left out: it holds a NUL, or is over the limit for a file", path)
+        return mask(text or "").strip()
 
     @cached_property
     def _manifests(self) -> dict[str, list[str]]:

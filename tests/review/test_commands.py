@@ -225,3 +225,14 @@ def test_a_mistyped_command_is_answered_with_the_nearest(project):
 def test_a_dash_as_the_report_file_is_standard_output(project):
     assert json.loads(project.run("report", "--format", "sarif", "-o", "-").stdout)["version"] == "2.1.0"
     assert not (project.root / "-").exists()
+
+
+def test_ci_says_that_it_left_uncommitted_work_out(project):
+    project.commit({"a.py": "x = 1\n"})
+    project.write({"a.py": "x = 2\n"})
+    assert "--include-dirty" in project.run("ci", "--provider", "mock").stderr
+
+
+def test_rules_that_cannot_be_read_are_named(project):
+    project.branch({"REVIEW.md": "Mind the cents.\0\n"}, {"a.py": "x = 1\n"})
+    assert "rules in REVIEW.md are left out" in project.run("review", "--provider", "mock").stderr
