@@ -10,6 +10,7 @@ from typing import NamedTuple
 from clawsweep.mapping.index import WORD, Index, SourceFile
 from clawsweep.mapping.languages import languages
 from clawsweep.mapping.outline import Symbol
+from clawsweep.repo.paths import name_of
 from clawsweep.repo.policy import is_test
 from clawsweep.review.excerpts import Span, merge_spans, numbered
 
@@ -91,7 +92,7 @@ def _paths(index: Index, text: str) -> Iterator[tuple[SourceFile, int]]:
 def _by_name(index: Index) -> dict[str, list[str]]:
     paths = defaultdict(list)
     for path in index.snapshot.paths:
-        paths[path.rpartition("/")[2]].append(path)
+        paths[name_of(path)].append(path)
     return paths
 
 

@@ -9,6 +9,7 @@ from clawsweep.mapping.languages import language_of
 from clawsweep.mapping.packages import find_packages
 from clawsweep.mapping.project import detect_commands
 from clawsweep.mapping.tree import Tree
+from clawsweep.repo.paths import folder_of
 from clawsweep.state.config import Commands
 from clawsweep.workspace import Workspace
 
@@ -88,7 +89,7 @@ class Checks:
     def _package_of(self, path: str) -> Package | None:
         """By folder and language, since the file may be new."""
         language = language_of(path)
-        for folder in upwards(path.rpartition("/")[0]):
+        for folder in upwards(folder_of(path)):
             for package in (package for package in self._packages if package.root == folder):
                 known = filter(None, map(language_of, (*package.files, *package.tests)))
                 if language is None or any(other.family == language.family for other in known):

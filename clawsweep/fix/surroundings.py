@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from clawsweep.mapping.ecosystem import stem_of
 from clawsweep.mapping.index import Index, SourceFile
 from clawsweep.mapping.languages import family_suffixes
+from clawsweep.repo.paths import name_of
 from clawsweep.repo.policy import is_test
 from clawsweep.review.excerpts import Span, excerpt, quoted
 from clawsweep.review.rules import Rules
@@ -31,7 +32,7 @@ def nearest_tests(index: Index, file: SourceFile, line: int, of_feature: Collect
         return (
             score,
             len(folders.intersection(test.split("/"))),
-            "test" in test.rpartition("/")[2].replace("conftest", ""),
+            "test" in name_of(test).replace("conftest", ""),
         )
 
     candidates = [each for each in index.snapshot.paths if each.endswith(suffixes) and is_test(each)]

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from clawsweep.mapping.index import WORD, Index, SourceFile
-from clawsweep.repo.git import Git
+from clawsweep.repo.paths import name_of
 from clawsweep.review.excerpts import Span, quoted, show_path
 from clawsweep.review.places import locate, relocate, span_of
 from clawsweep.review.units import WHOLE_FUNCTION
@@ -26,7 +26,7 @@ class Finder:
     def __init__(self, workspace: Workspace, index: Index) -> None:
         self.index = index
         self._git = workspace.git
-        self._renames = cache(lambda commit: _renames(workspace.git, commit) if workspace.git else {})
+        self._renames = cache(lambda commit: workspace.git.renames(commit) if workspace.git else {})
 
     def find(self, finding: Finding) -> Whereabouts | None:
         """None where nothing is left of its file or symbol, or the file may not be shown."""
@@ -69,7 +69,7 @@ class Finder:
         """Other files that hold the symbol's name or, failing one, the longest word of the quote."""
         words = WORD.findall(place.symbol or "")[-1:] or sorted(WORD.findall(place.quote or ""), key=len)[-1:]
         paths = {hit.path: None for hits in self.index.mentions(words).values() for hit in hits}
-        name = place.path.rpartition("/")[2]
+        name = name_of(place.path)
         likely = sorted(paths, key=lambda path: not path.endswith(name))[:_MOST_FILES]
         return filter(None, (self.index.file(path) for path in likely if path != place.path))
 
@@ -104,9 +104,3 @@ def _symbol_span(file: SourceFile, place: Evidence) -> Span | None:
         return symbol.start, symbol.end
     line = max(symbol.start, min(place.start_line or 1, symbol.end))
     return max(symbol.start, line - WHOLE_FUNCTION // 2), min(symbol.end, line + WHOLE_FUNCTION // 2)
-
-
-def _renames(git: Git, commit: str) -> dict[str, str]:
-    flags = ("--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff", "--no-textconv")
-    fields = git.fields("diff", *flags, known, "--") if (known := git.commit(commit)) else []
-    return dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from clawsweep.repo.paths import name_of
+
 # Code without a symbol query: it is reviewed by regions, and sent even while untracked.
 _OTHER_SOURCE = re.compile(
     r"\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|vb|scala|groovy|gradle|dart|lua|pl|pm|r|jl|hs|mli?|clj|erl|hrl|zig|nim|mm?"
@@ -39,7 +41,7 @@ def languages() -> dict[str, Language]:
 
 
 def suffix_of(path: str) -> str:
-    return path[path.rfind(".") :].lower() if "." in path.rpartition("/")[2] else ""
+    return path[path.rfind(".") :].lower() if "." in name_of(path) else ""
 
 
 @cache

@@ -116,8 +116,9 @@ class Tree:
     @cached_property
     def listing(self) -> str:
         """A digest of all that decides `paths`."""
-        config, ours = self._workspace.config, f"{self._workspace.state_folder}/"
-        names = [[path for path in paths if not path.startswith(ours)] for paths in (self._listed, self._untracked)]
+        config, folder = self._workspace.config, self._workspace.state_folder
+        ours = {f"{folder}/config.json", f"{folder}/.gitattributes", f"{folder}/dismissals.json"}  # they come and go
+        names = [[path for path in paths if path not in ours] for paths in (self._listed, self._untracked)]
         settings = repr([config.include, config.exclude, self.index.policy.mark_files])
         return digest(settings, "\0".join(names[0]), "", *sorted(names[1]))
 

@@ -9,6 +9,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
 
+from clawsweep.repo.paths import name_of
+
 # A line is plain text, or pairs of a style and its text.
 Line = str | list[tuple[str, str]]
 _STYLES = {
@@ -35,7 +37,7 @@ class Highlighter:
 
     def lines(self, path: str, lines: Sequence[str]) -> Sequence[Line]:
         self.budget -= sum(map(len, lines))
-        name = path.rpartition("/")[2]
+        name = name_of(path)
         lexer = _lexer(f"x.{name.rpartition('.')[2]}" if "." in name else name) if self.budget >= 0 else None
         if lexer is None or not lines:
             return lines

@@ -80,6 +80,17 @@ class Git:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    def renames(self, old: str, *new: str) -> dict[str, str]:
+        """From a commit to another, or else to the work tree. None are known of a commit that is not here."""
+        flags = ("--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff", "--no-textconv")
+        fields = self.fields("diff", *flags, known, *new, "--") if (known := self.commit(old)) else []
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def changed_since_fork(self, other: str, commit: str) -> set[str]:
+        """The paths that `commit` has changed since its merge base with `other`; none where that cannot be told."""
+        flags = ("--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff", "--end-of-options")
+        return set((self.optional("diff", *flags, f"{other}...{commit}", "--") or "").split("\0")[:-1])
+
     def former_paths(self, commit: str, path: str) -> list[str]:
         """The names that a file had before each of its renames."""
         flags = ("--follow", "--diff-filter=R", "--name-status", "--format=", "--relative", "--no-ext-diff", "-z")

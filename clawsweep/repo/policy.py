@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.repo.paths import name_of
 from clawsweep.repo.patterns import Matcher, configured_patterns, git_patterns
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, Snapshot, WorkTree, is_binary
 from clawsweep.text import decode, split_lines
@@ -67,7 +68,7 @@ def is_test(path: str) -> bool:
 
 
 def is_secret_file(path: str) -> bool:
-    name = path.rpartition("/")[2]
+    name = name_of(path)
     return bool(_SECRET_NAME.fullmatch(name)) and not name.endswith(_TEMPLATE_ENDINGS)
 
 
@@ -104,7 +105,7 @@ class Policy:
 
     def skip_by_name(self, path: str) -> Skip | None:
         """The reasons that need no content, for callers that must not read every file."""
-        name = path.rpartition("/")[2]
+        name = name_of(path)
         if is_secret_file(name):
             return Skip.SECRET
         if self._state.fullmatch(path):

@@ -7,8 +7,6 @@ from clawsweep.repo.hunks import Hunk, diff_texts
 from clawsweep.repo.snapshots import Revision
 from clawsweep.state.findings import Evidence, Finding
 
-_RENAMES = ("diff", "--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff")
-
 
 def as_on(git: Git, findings: Sequence[Finding], reviewed: str, shown: str) -> list[Finding]:
     """Code that `shown` does not have keeps its path and loses its lines."""
@@ -16,8 +14,7 @@ def as_on(git: Git, findings: Sequence[Finding], reviewed: str, shown: str) -> l
     cited = {evidence.path for finding in findings for evidence in finding.evidence}
     moved = {path: path for path in cited if source.blobs.get(path) != target.blobs.get(path)}
     if not moved.keys() <= target.blobs.keys():
-        fields = git.fields(*_RENAMES, reviewed, shown, "--")
-        moved |= {old: new for old, new in zip(fields[1::3], fields[2::3], strict=True) if old in moved}
+        moved |= {old: new for old, new in git.renames(reviewed, shown).items() if old in moved}
     texts = [(source.text(old) or "", target.text(new) or "") for old, new in moved.items()]
     hunks = dict(zip(moved, diff_texts(texts), strict=True))
 

@@ -29,7 +29,7 @@ def fixed_findings(plan: Plan, memory: Memory, seen: Container[str]) -> Iterator
         if file.new and memory.cites(file.path) and _is_on_disk(target, file.path, file.new.text)
     }
     cited = {finding.place.path for finding in others if finding.place and finding.id in absent}
-    paths = cited.union(file.path for file in target.files)
+    paths = cited.union(memory.followed_to, (file.path for file in target.files))
     located = {known.finding.id for path in paths for known in memory.in_file(path)}
     for finding in others:
         gone = finding.id not in located and (finding.id in absent or (finding.place and finding.place.path in on_disk))

@@ -1,6 +1,5 @@
 """A change as text: each file's two sides and hunks, or the reason that it is skipped."""
 
-import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from clawsweep.mapping.index import Index, SourceFile
 from clawsweep.mapping.languages import is_source
 from clawsweep.repo.change import Entry
 from clawsweep.repo.hunks import Hunk, diff_texts
+from clawsweep.repo.paths import folder_of, join
 from clawsweep.repo.policy import VENDOR_FOLDER, Skip, is_secret_file, is_test
 from clawsweep.repo.snapshots import Snapshot, WorkTree
 from clawsweep.state.runs import FileAccount
@@ -106,8 +106,9 @@ def _links_to_unseen_code(path: str, index: Index) -> bool:
     """A link with the name of source runs its target as code, though that may be a file that no review reads."""
     if not is_source(path) or (written := index.snapshot.link_target(path)) is None:
         return False
-    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
-    return not is_source(target) or isinstance(index.policy.read(target), Skip)
+    target = join(folder_of(path), written)
+    backs_out = ".." in written.lstrip("./").split("/")  # of a folder that may be a link itself
+    return backs_out or not is_source(target) or isinstance(index.policy.read(target), Skip)
 
 
 def _left_behind(entry: Entry, before: Index) -> SourceFile | None:

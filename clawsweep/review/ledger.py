@@ -8,6 +8,7 @@ from clawsweep.repo.snapshots import WorkTree
 from clawsweep.review.claims import Claim
 from clawsweep.review.closing import fixed_findings
 from clawsweep.review.identity import distinct, match, new_id
+from clawsweep.review.listing import caused_elsewhere
 from clawsweep.review.memory import Memory
 from clawsweep.review.places import lines_of
 from clawsweep.review.plan import Plan
@@ -63,9 +64,9 @@ class _Ledger:
             self._move(finding, "fixed", why)
         self._follow_edits(seen)
         self._save()
-        findings = [
-            self._as_judged(finding) for finding in (*seen.values(), *self._unmentioned(seen), *self._standing(seen))
-        ]
+        earlier = [*self._unmentioned(seen), *self._standing(seen)]
+        foreign = set() if self._target.change else caused_elsewhere(self._target.workspace.git, earlier)
+        findings = [self._as_judged(each) for each in (*seen.values(), *earlier) if each.id not in foreign]
         added = [
             f"{each.place.location}: {each.title} ({each.status})" for each in self._memory.new_dismissals.values()
         ]
@@ -122,8 +123,8 @@ class _Ledger:
                 self._move(finding, "false-positive", f"Refuted: {refuted[position][1]}")
 
     def _follow_edits(self, seen: dict[str, Finding]) -> None:
-        for file in self._target.files:
-            for finding, place in self._memory.in_file(file.path):
+        for path in self._memory.followed_to.union(self._added):
+            for finding, place in self._memory.in_file(path):
                 if finding.id not in seen and finding.id in self._memory.stored_ids and place != finding.place:
                     finding.evidence[0] = place
                     self._changed[finding.id] = finding

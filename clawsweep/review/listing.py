@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 def list_findings(workspace: Workspace, filters: Filters | None = None) -> Listing:
     matching = filter_findings(workspace, filters or Filters())
     unresolved = [each for each in matching if each.status in UNRESOLVED and each.last_seen]
-    absent = absent_ids(workspace, unresolved) | _of_unmerged_branches(workspace.git, unresolved)
+    absent = absent_ids(workspace, unresolved) | caused_elsewhere(workspace.git, unresolved)
     return Listing([each for each in matching if each.id not in absent], len(absent))
 
 
@@ -98,14 +98,18 @@ def absent_ids(workspace: Workspace, findings: Iterable[Finding]) -> set[str]:
     }
 
 
-def _of_unmerged_branches(git: Git | None, findings: Sequence[Finding]) -> set[str]:
-    """Those that another branch causes in shared code. Once it is deleted, it may have been squashed into this one."""
-    caused = [(each.id, seen) for each in findings if (seen := each.last_seen) and seen.broken_by_change]
+def caused_elsewhere(git: Git | None, findings: Sequence[Finding]) -> set[str]:
+    """Those that another branch causes in shared lines, by its change to a cited file that is here still untouched."""
+    caused = [(each, seen) for each in findings if (seen := each.last_seen) and seen.broken_by_change and seen.commit]
     if not git or not caused:
         return set()
-    others = set(git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()) - {git.branch()}
-    is_merged = cache(lambda commit: bool(commit) and git.is_ancestor(commit, "HEAD"))
-    return {name for name, seen in caused if seen.branch in others and not is_merged(seen.commit)}
+    branch = git.branch()
+    lacking = cache(lambda commit: git.changed_since_fork("HEAD", commit) - git.changed_since_fork(commit, "HEAD"))
+    return {
+        finding.id
+        for finding, seen in caused
+        if seen.branch != branch and any(each.path in lacking(seen.commit) for each in finding.evidence)
+    }
 
 
 def in_project(features: Sequence[Feature], project: str | None) -> list[Feature]:

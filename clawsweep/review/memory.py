@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from clawsweep.mapping.index import SourceFile
+from clawsweep.repo.paths import name_of
+from clawsweep.repo.snapshots import Revision
 from clawsweep.review.diff import FileDiff
 from clawsweep.review.places import lines_of, locate, relocate
 from clawsweep.review.request import ReviewRequest
@@ -60,6 +62,10 @@ class Memory:
         self._located: dict[str, list[Known]] = defaultdict(list)
         self._by_line: dict[str, dict[int, list[Known]]] = {}
         self._strays: dict[str | None, list[Finding]] = defaultdict(list)  # by symbol, those whose file is gone
+        self.followed_to: set[str] = set()  # where those of shrunk or missing files are now
+        git, files = target.workspace.git, target.index.snapshot
+        until = [files.sha] if isinstance(files, Revision) else []
+        self._renames_since = cache(lambda commit: git.renames(commit, *until) if git else {})
         self._follow_moves()
         for file in target.files if self._strays else ():
             self._take_in_strays(file.new)
@@ -71,7 +77,7 @@ class Memory:
         return self._located[path]
 
     def cites(self, path: str) -> bool:
-        return path in self._cited
+        return path in self._cited or path in self.followed_to
 
     def in_units(self, units: Iterable[Unit]) -> list[Known]:
         near = (known for unit in units for known in self.on_lines(unit.file.path, sorted(unit.shown)))
@@ -109,14 +115,21 @@ class Memory:
         shrunk = {file.path for file in files if file.removed}
         for path in [path for path in self._by_path if path in shrunk or path not in index.snapshot.paths]:
             for finding in self._by_path.pop(path):
-                place = locate(finding, index, [renames[path]] if path in renames else []) or self._moved(finding)
+                new_path = renames.get(path) or self._renamed_since_seen(finding, path)
+                place = locate(finding, index, [new_path] if new_path else []) or self._moved(finding)
                 if place := place or _unquoted(finding):
                     self._located[place.path].append(Known(finding, place))
+                    self.followed_to.add(place.path)
                 elif finding.place and path not in index.snapshot.paths:
                     self._strays[finding.place.symbol].append(finding)
 
+    def _renamed_since_seen(self, finding: Finding, path: str) -> str | None:
+        commit = finding.last_seen and finding.last_seen.commit
+        is_lost = finding.status != "fixed" and path not in self._target.index.snapshot.paths
+        return self._renames_since(commit).get(path) if commit and is_lost else None
+
     def _take_in_strays(self, file: SourceFile | None) -> None:
-        """For a file that was renamed before this review. A shallow clone may not have the rename in its history."""
+        """For those that name no commit, as a team's dismissals do. A shallow clone may lack the rename itself."""
         if file is None:
             return
         for symbol in filter(self._strays.__contains__, [None, *file.symbols_named]):
@@ -153,4 +166,4 @@ class Memory:
         if not workspace.git or not workspace.relative(workspace.store.folder):
             return set()
         paths = workspace.git.fields("ls-files", "-z", "--", f":(literal){workspace.state_folder}/{Finding.FOLDER}")
-        return {path.rpartition("/")[2].removesuffix(".json") for path in paths}
+        return {name_of(path).removesuffix(".json") for path in paths}

@@ -13,7 +13,7 @@ from clawsweep.review.context import attach_context
 from clawsweep.review.memory import Memory
 from clawsweep.review.packing import pack
 from clawsweep.review.prompting import Prompter
-from clawsweep.review.request import FeatureChoice, ReviewRequest
+from clawsweep.review.request import ReviewRequest
 from clawsweep.review.results import Results
 from clawsweep.review.subjects import is_common
 from clawsweep.review.target import Target, change_target
@@ -98,7 +98,7 @@ def _find_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) ->
     if target and request.features:
         selection.narrow_change(target, request.features)
         return target
-    features = selection.feature_target(workspace, request.features or FeatureChoice(), request.mode, dry_run)
+    features = selection.feature_target(workspace, request, dry_run)
     features.checked_since = target.checked_since if target else None
     return features
 

@@ -10,7 +10,7 @@ from clawsweep.mapping.tree import Tree
 from clawsweep.repo.policy import Skip, require_included
 from clawsweep.review.diff import FileDiff, skipped
 from clawsweep.review.listing import in_project
-from clawsweep.review.request import FeatureChoice
+from clawsweep.review.request import FeatureChoice, ReviewRequest
 from clawsweep.review.target import Target
 from clawsweep.review.units import Unit
 from clawsweep.state.enums import Mode
@@ -21,7 +21,8 @@ from clawsweep.text import digest, plural
 from clawsweep.workspace import Workspace
 
 
-def feature_target(workspace: Workspace, choice: FeatureChoice, mode: Mode, dry_run: bool) -> Target:
+def feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) -> Target:
+    choice, gated = request.features or FeatureChoice(), request.fail_on is not None
     tree = Tree(workspace)
     require_included((index := tree.index).policy)
     if choice.shard:  # every machine must see the same sizes
@@ -33,7 +34,7 @@ def feature_target(workspace: Workspace, choice: FeatureChoice, mode: Mode, dry_
     takes_all = bool(choice.ids or choice.everything or choice.shard)
     selected = candidates
     if not choice.ids and (choice.limit or not takes_all):
-        candidates = [each for each in candidates if _is_due(each, mode, index)]
+        candidates = [each for each in candidates if (gated and each.has_gaps) or _is_due(each, request.mode, index)]
     chosen = candidates[: choice.limit or (None if takes_all else 1)]
     subject = f'feature "{chosen[0].title}"' if len(chosen) == 1 else plural(len(chosen), "feature")
     head = workspace.git.commit("HEAD") if workspace.git else None
@@ -93,6 +94,7 @@ def assign_features(workspace: Workspace, findings: Sequence[Finding]) -> None:
 
 def record_reviewed(target: Target, run: Run, mode: Mode) -> None:
     failed = {account.path for account in run.files if account.status == "failed"}
+    gaps = {account.path for account in run.gaps}
     # A file that was edited during the calls must come out due.
     as_reviewed, read = {file.path: file.new.text for file in target.files if file.new}, target.index.snapshot.text
     store = target.workspace.store
@@ -100,6 +102,7 @@ def record_reviewed(target: Target, run: Run, mode: Mode) -> None:
         for chosen in target.features:
             feature = store.get(Feature, chosen.id) or chosen
             complete = not failed & _paths([feature])
+            feature.has_gaps = bool(gaps & _paths([feature]))
             if complete:
                 feature.reviewed[mode] = _content_digest(feature, lambda path: as_reviewed.get(path) or read(path))
             if not complete or feature.status != "needs-fix":

@@ -102,6 +102,7 @@ def _adopt(store: Store, parts: Sequence[Part]) -> tuple[list[Finding], int]:
         for name in part.run.claimed_feature_ids:
             if (theirs := part.store.get(Feature, name)) and (ours := store.get(Feature, name)):
                 ours.reviewed, ours.status = ours.reviewed | theirs.reviewed, theirs.status
+                ours.has_gaps = theirs.has_gaps
                 ours.analysis_history += [each for each in theirs.analysis_history if each not in ours.analysis_history]
                 store.save(ours)
         for name in part.run.finding_ids:

@@ -59,7 +59,11 @@ class Target:
 
     @property
     def is_empty(self) -> bool:
-        return not self.files and all(each.reason == Skip.STATE for each in self.skipped)
+        """An untracked link or nested repository is listed, but is no change by itself."""
+        files = self.index.snapshot
+        stray = files.untracked_others if isinstance(files, WorkTree) else frozenset()
+        skipped = (each for each in self.skipped if each.gap or each.path not in stray)
+        return not self.files and all(each.reason == Skip.STATE for each in skipped)
 
 
 def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) -> Target:
@@ -70,6 +74,8 @@ def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) ->
     config = _config_for(change, workspace, gated)
     if differing := [key for key in _TELLING_KEYS if getattr(config, key) != getattr(workspace.config, key)]:
         log.warning("this change edits %s in the config; for its own review the base's applies", ", ".join(differing))
+    if "include" in differing and Index(replace(workspace, config=config), change.before).policy.includes_nothing:
+        config = config.model_copy(update={"include": Config().include})  # the change that corrects it must be possible
     # A change that moves the state folder must not have files there pass for review state.
     moved = gated and config.state_dir != workspace.config.state_dir
     workspace = replace(workspace, config=config)

@@ -95,6 +95,7 @@ class Feature(Dated):
     commands: Commands | None = None  # validation narrowed to that project, run at the root
     size: int = 0  # bytes of owned source
     reviewed: dict[str, str] = Field(default_factory=dict)  # by review mode: digest of the owned code when reviewed
+    has_gaps: bool = False  # its last review had to leave source out, so under a gate it is always due
 
     @property
     def id(self) -> str:

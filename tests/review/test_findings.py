@@ -326,14 +326,21 @@ def test_a_dismissal_follows_a_rename_that_no_review_saw(project, clone):
     assert places(mock_review(project, "--all")) == [("other.py", 2)]
 
 
-def test_a_finding_that_a_branch_causes_in_old_lines_stays_with_that_branch(project, codex):
+@pytest.mark.parametrize("how", ["--ff", "--squash"])
+def test_a_finding_that_a_branch_causes_in_old_lines_stays_with_that_branch(project, codex, how):
     guarded = CALC.replace("    return values[0]", "    if not values:\n        return None\n    return values[0]")
     project.branch({"calc.py": guarded}, {"calc.py": CALC})
     answer_with(codex, finding("return values[0]", line=6))
     project.run("review")
-    counts = []
-    for step in ("status", "checkout -q main", "merge -q feature"):
-        project.git(*step.split())
+
+    def counts():
         status = project.json("status")
-        counts.append((status["openFindings"], status["elsewhere"]))
-    assert counts == [(1, 0), (0, 1), (1, 0)]
+        return status["openFindings"], status["elsewhere"]
+
+    assert counts() == (1, 0)
+    project.git("checkout", "-q", "main")
+    assert counts() == (0, 1)
+    mock_review(project, "--all", "--fail-on", "low")
+    project.git("merge", "-q", how, "feature")
+    project.commit()
+    assert counts() == (1, 0)

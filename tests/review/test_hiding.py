@@ -162,7 +162,9 @@ def test_an_include_that_matches_nothing_is_refused(project, selection):
 
 
 @pytest.mark.parametrize("how", [[], ["--since", "main"], ["--staged", "--since", "main"]])
-@pytest.mark.parametrize(("target", "status"), [("data.lock", 1), ("../../outside.py", 1), ("real.py", 0)])
+@pytest.mark.parametrize(
+    ("target", "status"), [("data.lock", 1), ("../../outside.py", 1), ("dir/../real.py", 1), ("../src/real.py", 0)]
+)
 def test_a_link_named_like_source_passes_a_gate_only_if_it_leads_to_source(project, how, target, status):
     project.branch({"src/calc.py": CALC, "src/real.py": CALC}, {"src/calc.py": None, "src/data.lock": MARKED})
     (project.root / "src/calc.py").symlink_to(target)
@@ -179,7 +181,10 @@ def test_untracked_links_and_repositories_are_accounted_for(project):
     project.commit({"calc.py": CALC})
     Project.create(project.root / "nested").commit({"inner.py": MARKED})
     (project.root / "alias.py").symlink_to("calc.py")
-    assert accounts(mock_review(project)) == dict.fromkeys(["alias.py", "nested"], "link or submodule")
+    assert accounts(mock_review(project)) == {"calc.py": "reviewed"}  # alone they are no change
+    project.write({"calc.py": MARKED})
+    others = dict.fromkeys(["alias.py", "nested"], "link or submodule")
+    assert accounts(mock_review(project)) == {"calc.py": "reviewed"} | others
 
 
 def test_a_first_config_chooses_the_provider_of_its_own_branch_but_hides_nothing(project):
@@ -188,3 +193,34 @@ def test_a_first_config_chooses_the_provider_of_its_own_branch_but_hides_nothing
     done = project.run("review", "--json")
     assert places(json.loads(done.stdout)) == [("calc.py", 6)]
     assert "edits exclude in the config" in done.stderr
+
+
+def test_running_an_incomplete_gate_again_does_not_lift_it(project):
+    project.commit({"big.py": "x = 1\n" * 400_000})
+    assert not any(mock_review(project, *GATE, "--limit", "9", status=1)["complete"] for _ in range(2))
+    assert mock_review(project, "--limit", "9")["files"] == []
+
+
+def test_a_rename_closes_no_finding_and_lifts_no_gate(project):
+    project.commit({"lib/calc.py": MARKED, "cli.py": "x = 1\n"})
+    mock_review(project, "--all")
+    project.commit({"lib/calc.py": None, "lib/maths.py": MARKED})
+    project.branch({}, {"cli.py": "x = 2\n"})
+    assert mock_review(project)["findings"] == 0
+    assert project.json("next")["finding"]["evidence"][0]["path"] == "lib/maths.py"
+    assert places(mock_review(project, *GATE, "--limit", "1", status=9)) == [("lib/maths.py", 6)]
+
+
+def test_source_added_to_the_state_folder_is_mapped(project):
+    project.commit({"calc.py": CALC})
+    mock_review(project, "--all")
+    project.write({".clawpatch/hook.py": MARKED})
+    project.git("add", "-f", ".clawpatch/hook.py")
+    assert places(mock_review(project, "--all")) == [(".clawpatch/hook.py", 6)]
+
+
+def test_the_change_that_corrects_an_include_is_reviewed_whole(project):
+    config = '{"include": ["%s/**"]}'
+    after = {"clawpatch.config.json": config % "src", "other.py": MARKED}
+    project.branch({"clawpatch.config.json": config % "scr", "src/calc.py": CALC}, after)
+    assert places(mock_review(project, *GATE, status=9)) == [("other.py", 6)]
