@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -11,6 +12,7 @@ from clawsweep.processes import kill_running
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_SECONDS_TO_CLEAN_UP = 1  # for a worker whose program was killed to remove its temporary folder
 
 
 def in_parallel(
@@ -33,10 +35,11 @@ def in_parallel(
             except BaseException as unexpected:
                 ended.put(unexpected)
 
+    # Not an executor: it would wait at exit for HTTP calls, which nothing can interrupt.
+    workers = [threading.Thread(target=serve, daemon=True) for _ in range(min(jobs, len(items)))]
     try:
-        # Not an executor: it would wait at exit for HTTP calls, which nothing can interrupt.
-        for _ in range(min(jobs, len(items))):
-            threading.Thread(target=serve, daemon=True).start()
+        for worker in workers:
+            worker.start()
         for _ in items:
             if isinstance(outcome := ended.get(), BaseException):
                 raise outcome
@@ -45,6 +48,9 @@ def in_parallel(
         waiting.clear()
         paid_for = [ended.get() for _ in range(ended.qsize())]
         kill_running()
+        deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
+        for worker in filter(threading.Thread.is_alive, workers):
+            worker.join(max(deadline - time.monotonic(), 0))
         yield from (outcome for outcome in paid_for if isinstance(outcome, tuple))
         raise
     finally:
