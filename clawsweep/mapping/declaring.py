@@ -2,8 +2,8 @@
 
 import re
 
+from clawsweep.repo.grep import Hit
 from clawsweep.repo.policy import is_test
-from clawsweep.repo.snapshots import Hit
 
 _KEYWORD = re.compile(
     r"\b(defp?|defmacro|defmodule|fn|fun|func|function|class|struct|enum|interface|trait|type|typedef|union|record"

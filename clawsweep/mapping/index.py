@@ -11,8 +11,9 @@ from clawsweep.mapping import outline as outlines
 from clawsweep.mapping.declaring import likely_declarers
 from clawsweep.mapping.languages import Language, is_source, language_of, languages
 from clawsweep.mapping.outline import Import, Outline, Symbol
+from clawsweep.repo.grep import Hit
 from clawsweep.repo.policy import Policy, Skip
-from clawsweep.repo.snapshots import Hit, Snapshot
+from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
 from clawsweep.state.cache import Cache
 from clawsweep.text import digest, split_lines

@@ -13,20 +13,12 @@ from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.repo.git import Git
+from clawsweep.repo.grep import PATHS_PER_SEARCH, Hit, grep
 from clawsweep.repo.patterns import Matcher, git_patterns
 from clawsweep.text import decode, split_lines
 
 MAX_FILE_BYTES = 2_000_000
-# These keep a command line within the limit on Windows.
-_WORDS_PER_SEARCH = 600
-_PATHS_PER_SEARCH = 50
 REGULAR_FILE = "100"
-
-
-class Hit(NamedTuple):
-    path: str
-    line: int
-    text: str
 
 
 class Snapshot(ABC):
@@ -132,7 +124,7 @@ class Revision(_Objects):
         return self.git.raw("cat-file", "blob", self.blobs[path]) if path in self.blobs else None
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
-        for hit in _grep(self.git, self.sha, words, suffixes):
+        for hit in grep(self.git, self.sha, words, suffixes):
             yield hit._replace(path=hit.path[len(self.sha) + 1 :])
 
 
@@ -159,7 +151,7 @@ class Staged(_Objects):
         return {path: about.split()[1] for about, _, path in entries if about.startswith(REGULAR_FILE)}
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
-        return _grep(self.git, "--cached", words, suffixes)
+        return grep(self.git, "--cached", words, suffixes)
 
 
 class Folder(Snapshot):
@@ -268,10 +260,10 @@ class WorkTree(Folder):
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         # Two searches, since `--untracked` leaves out tracked files that an ignore rule matches.
-        yield from _grep(self.git, "--no-cached", words, suffixes)
+        yield from grep(self.git, "--no-cached", words, suffixes)
         if new := {path for path in self.untracked if not suffixes or path.endswith(tuple(suffixes))}:
-            named = new if len(new) <= _PATHS_PER_SEARCH else ()
-            yield from (hit for hit in _grep(self.git, "--untracked", words, suffixes, named) if hit.path in new)
+            named = new if len(new) <= PATHS_PER_SEARCH else ()
+            yield from (hit for hit in grep(self.git, "--untracked", words, suffixes, named) if hit.path in new)
 
 
 def read_plain_file(root: Path, path: str) -> bytes | None:
@@ -281,21 +273,3 @@ def read_plain_file(root: Path, path: str) -> bytes | None:
         return None
     with open(full, "rb") as file:
         return file.read(MAX_FILE_BYTES + 1)
-
-
-def _grep(
-    git: Git, where: str, words: Collection[str], suffixes: Collection[str], paths: Collection[str] = ()
-) -> Iterator[Hit]:
-    ordered = sorted(words)
-    pathspecs = [f":(literal){path}" for path in paths] or [f"*{suffix}" for suffix in sorted(suffixes)]
-    binaries = "--text" if suffixes else "-I"  # source is searched even where an attribute calls it binary
-    for start in range(0, len(ordered), _WORDS_PER_SEARCH):
-        # One alternation is several times faster than a pattern a word.
-        pattern = "|".join(
-            re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", word) for word in ordered[start : start + _WORDS_PER_SEARCH]
-        )
-        done = git.attempt("grep", "-znwE", binaries, "-e", pattern, where, "--", *pathspecs, env={"LC_ALL": "C"})
-        if done.returncode > 1:
-            raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
-        for path, line, text in re.findall(rb"([^\0]+)\0(\d+)\0([^\n]*)\n", done.stdout):
-            yield Hit(os.fsdecode(path), int(line), text.decode(errors="replace").removesuffix("\r"))

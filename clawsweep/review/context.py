@@ -7,9 +7,9 @@ from typing import NamedTuple
 from clawsweep.mapping.declaring import declaration_odds
 from clawsweep.mapping.index import WORD, Index, SourceFile
 from clawsweep.mapping.outline import Symbol
+from clawsweep.repo.grep import Hit
 from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
-from clawsweep.repo.snapshots import Hit
 from clawsweep.review.resolve import Resolver, imported_words, in_own_file
 from clawsweep.review.subjects import COMMENT, Edit, Reference, Touched, is_distinctive, references, touched_symbols
 from clawsweep.review.units import Unit

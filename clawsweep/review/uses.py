@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from clawsweep.mapping.declaring import declaration_odds
 from clawsweep.mapping.index import Index
+from clawsweep.repo.grep import Hit
 from clawsweep.repo.policy import is_test
-from clawsweep.repo.snapshots import Hit
 from clawsweep.review.resolve import can_see, module_names, same_package
 from clawsweep.review.subjects import COMMENT, Edit, Touched, is_common, is_distinctive, without_prose
 

@@ -9,7 +9,7 @@ from clawsweep.mapping.calls import Use, calls_in
 from clawsweep.mapping.declaring import possible_declarers
 from clawsweep.mapping.index import SourceFile
 from clawsweep.mapping.languages import family_suffixes, suffix_of
-from clawsweep.repo.snapshots import Hit
+from clawsweep.repo.grep import Hit
 from clawsweep.review.checks.changed_functions import ChangedFunction
 from clawsweep.review.checks.lineage import Declared, find_type
 from clawsweep.review.checks.names import is_import, split_path

@@ -1,0 +1,36 @@
+"""Finding the lines that hold any of many words, with git grep."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from clawsweep.repo.git import Git
+
+# These keep a command line within the limit on Windows.
+_WORDS_PER_SEARCH = 600
+PATHS_PER_SEARCH = 50
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+def grep(
+    git: Git, where: str, words: Collection[str], suffixes: Collection[str], paths: Collection[str] = ()
+) -> Iterator[Hit]:
+    ordered = sorted(words)
+    pathspecs = [f":(literal){path}" for path in paths] or [f"*{suffix}" for suffix in sorted(suffixes)]
+    binaries = "--text" if suffixes else "-I"  # source is searched even where an attribute calls it binary
+    for start in range(0, len(ordered), _WORDS_PER_SEARCH):
+        # One alternation is several times faster than a pattern a word.
+        pattern = "|".join(
+            re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", word) for word in ordered[start : start + _WORDS_PER_SEARCH]
+        )
+        done = git.attempt("grep", "-znwE", binaries, "-e", pattern, where, "--", *pathspecs, env={"LC_ALL": "C"})
+        if done.returncode > 1:
+            raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
+        for path, line, text in re.findall(rb"([^\0]+)\0(\d+)\0([^\n]*)\n", done.stdout):
+            yield Hit(os.fsdecode(path), int(line), text.decode(errors="replace").removesuffix("\r"))
