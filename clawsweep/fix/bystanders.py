@@ -52,12 +52,20 @@ class Bystanders:
     def recover(cls, workspace: Workspace) -> None:
         """After a crash nobody can tell whose a change is, so all stay, and the earlier contents are kept."""
         self = cls(workspace)
+        self._migrate()
         if data := content_of(self._running):
             noted = json.loads(data)
             self._copies.places = noted["copies"]
             self._put_back({path: content_of(self._folder / "aside" / path) for path in noted["aside"]})
             self._report(self._differing(noted["copies"].keys() - noted["patched"]))
         self.discard()
+
+    def _migrate(self) -> None:
+        """A snapshot of 0.1.0 has a file for each copy, and may hold the only version of a user's edit."""
+        if data := content_of(self._folder / "running.json"):
+            noted = json.loads(data)
+            self._copies.add(self._folder / "files", {*noted["watched"], *noted["aside"]})
+            self._note(set(noted["aside"]) - set(noted["watched"]), noted["aside"])
 
     def _take_back(self, run: Callable[[], object], patched: Collection[str], first: Contents) -> Contents:
         """A change that the command makes twice from the same start is its own. Any other is the user's."""
