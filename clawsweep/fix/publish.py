@@ -81,8 +81,9 @@ def _check_out(git: Git, paths: Sequence[str] | None, own_index: dict[str, str])
 
 def _link_installed(git: Git, top: Path) -> None:
     """Hooks look for their tools there."""
+    users_top = Path(git.text("rev-parse", "--show-toplevel"))
     for name in _INSTALLED:
-        if (installed := Path(git.text("rev-parse", "--show-toplevel"), name)).is_dir():
+        if (installed := users_top / name).is_dir():
             with suppress(OSError):
                 (top / name).symlink_to(installed, target_is_directory=True)
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from clawsweep import processes
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.repo.git import Git
+from clawsweep.repo.git import PLAIN_FETCH, Git
 
 PUSH_TIMEOUT = "CLAWPATCH_GIT_PUSH_TIMEOUT_MS"
 
 
 def fetch(git: Git, remote: str, *specs: str, prune: bool = False, env: Mapping[str, str] | None = None) -> None:
-    flags = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *["--prune"] * prune)
+    flags = (*PLAIN_FETCH, *["--prune"] * prune)
     ask_remote(git, "fetch", *flags, "--", remote, *specs, env=env)
 
 

@@ -33,9 +33,8 @@ def tests_in(edits: Sequence[Edit]) -> list[Edit]:
 def check_tests_kept(edit: Edit) -> None:
     for part in tests_in([edit]):
         old, new = (SourceFile(part.path, text or "") for text in (part.before, part.after))
-        imports = {line - 1 for entry in old.outline.imports for line in range(entry.start, entry.end + 1)}
         for change in replacements(part.before, part.after):
-            if line := _switched_off(change) or _removed(change, imports) or _cut_short(change, old):
+            if line := _switched_off(change) or _removed(change, old.import_lines) or _cut_short(change, old):
                 raise Rejected(f"it weakens the tests in {part.path}, at `{squeeze(line)}`; only add tests")
         before, after = (Counter(symbol.qualified for symbol in _tests(file)) for file in (old, new))
         # One more of a name replaces the first, in several languages.
@@ -65,12 +64,13 @@ def _switched_off(change: Replacement) -> str | None:
     return next((line for line in change.new if _SWITCHES_OFF.search(line) and line not in old), None)
 
 
-def _removed(change: Replacement, imports: set[int]) -> str | None:
+def _removed(change: Replacement, import_lines: set[int]) -> str | None:
     """An import may gain names, and the last row of a table a comma."""
     kept = {squeeze(line).rstrip(",") for line in change.new} | {""}
     words = set(WORD.findall("".join(change.new)))
     for index, line in zip(change.at.old, change.old, strict=True):
-        if squeeze(line).rstrip(",") not in kept and not (index in imports and words >= set(WORD.findall(line))):
+        is_wider_import = index + 1 in import_lines and words >= set(WORD.findall(line))
+        if squeeze(line).rstrip(",") not in kept and not is_wider_import:
             return line
     return None
 

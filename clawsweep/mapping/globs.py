@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from clawsweep.mapping.ecosystem import join, upwards
+from clawsweep.mapping.ecosystem import folder_of, join, upwards
 from clawsweep.mapping.grouping import group_by
 
 
@@ -23,7 +23,7 @@ class Globs:
 def fixed_start(glob: str) -> str:
     """The path before the first name with a wildcard."""
     start, *wild = re.split(r"[*?[]", glob, maxsplit=1)
-    return start.rpartition("/")[0] if wild else glob
+    return folder_of(start) if wild else glob
 
 
 def fits(path: str, glob: str) -> bool:

@@ -79,6 +79,10 @@ class SourceFile:
             symbols.setdefault(symbol.qualified, []).append(symbol)
         return symbols
 
+    @cached_property
+    def import_lines(self) -> set[int]:
+        return {line for entry in self.outline.imports for line in range(entry.start, entry.end + 1)}
+
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost symbol that is not local to a function."""
         return next((symbol for symbol in reversed(self.enclosing(line)) if not symbol.local), None)

@@ -29,10 +29,10 @@ def ensure_project(workspace: Workspace, tree: Tree | None = None) -> Project:
 def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project:
     """Also writes a config file if there is none. `force` detects everything again, and keeps what was set by hand."""
     with workspace.store.locked():
-        is_stored = workspace.store.get(Project, "project") is not None
-        project = ensure_project(workspace, tree)
+        stored = workspace.store.get(Project, "project")
+        project = stored or ensure_project(workspace, tree)
         earlier = project.detected.commands
-        if is_stored and (force or not workspace.config_path):
+        if stored and (force or not workspace.config_path):
             fresh = _detect_project(workspace, tree)
             project.name, project.root_path = fresh.name, fresh.root_path
             project.git, project.detected = fresh.git, fresh.detected

@@ -4,7 +4,7 @@ import re
 
 from clawsweep import processes
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.repo.git import Git
+from clawsweep.repo.git import PLAIN_FETCH, Git
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 _DEEPENING = ("--deepen=50", "--deepen=500", "--unshallow")
@@ -73,7 +73,7 @@ def _deepen(git: Git, step: str) -> None:
 
 
 def _fetch(git: Git, *args: str) -> None:
-    _ask_remote(git, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *args)
+    _ask_remote(git, "fetch", *PLAIN_FETCH, *args)
 
 
 def _ask_remote(git: Git, *args: str) -> str:

@@ -21,6 +21,7 @@ _SETTINGS = (
     "submodule.recurse=false",
 )
 _NEUTRAL = [part for setting in _SETTINGS for part in ("-c", setting)]
+PLAIN_FETCH = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
 
 
 @dataclass(frozen=True)

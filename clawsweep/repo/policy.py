@@ -1,6 +1,5 @@
 """Which files may be shown to a model, and the reason for each one that may not."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
@@ -157,9 +156,9 @@ class Policy:
         """Outermost first: the way down, the folder and the text."""
         files = [(way, "", text) for way, text in self.snapshot.above(_MARKS_FILE)]
         for file in sorted([path for path in self.snapshot.paths if path.endswith(_MARKS_FILE)], key=len):
-            if posixpath.basename(file) == _MARKS_FILE:
+            if name_of(file) == _MARKS_FILE:
                 files.append(("", file.removesuffix(_MARKS_FILE), self.snapshot.text(file) or ""))
-        return [file for file in files if "linguist-" in file[2] or "filter" in file[2]]
+        return [file for file in files if any(name in file[2] for name in _ATTRIBUTES)]
 
     @cached_property
     def _marks(self) -> list[_Mark]:

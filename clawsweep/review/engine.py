@@ -62,29 +62,28 @@ def review(workspace: Workspace, request: ReviewRequest, progress: Progress = la
 
 def _call_model(plan: Plan, progress: Progress) -> tuple[list[ClawsweepError], dict[Unit, ClawsweepError]]:
     """Each distinct error, and the units that got no review. A run imports only the rounds that it needs."""
-    errors: dict[str, ClawsweepError] = {}
-    failed: dict[Unit, ClawsweepError] = {}
     if not (plan.packets or plan.needs_verifying):
         return [], {}
+    from clawsweep.review.asking import review_packet
 
-    def failures(stage: str, items: Sequence[T], work: Callable[[T], None]) -> Iterator[tuple[T, ClawsweepError]]:
+    def failures(stage: str, items: Sequence[T], work: Callable[[T], None]) -> list[tuple[T, ClawsweepError]]:
+        found = []
         progress(stage, 0, len(items))
         for done, (item, error) in enumerate(plan.runner.each(items, work), 1):
             if error:
-                errors[error.message] = error
-                yield item, error
+                found.append((item, error))
             progress(stage, done, len(items))
+        return found
 
     with _folder_for_tools(plan) as workdir:
-        from clawsweep.review.asking import review_packet
-
-        for packet, error in failures("reviewing", plan.packets, lambda packet: review_packet(plan, packet, workdir)):
-            failed |= dict.fromkeys(packet.units, error)
+        unreviewed = failures("reviewing", plan.packets, lambda packet: review_packet(plan, packet, workdir))
+        errors = {error.message: error for _, error in unreviewed}
         if plan.needs_verifying:
             from clawsweep.review.verification import unverified, verify
 
-            list(failures("verifying", unverified(plan), lambda units: verify(plan, units, workdir)))
-    return list(errors.values()), failed
+            unchecked = failures("verifying", unverified(plan), lambda units: verify(plan, units, workdir))
+            errors |= {error.message: error for _, error in unchecked}
+    return list(errors.values()), {unit: error for packet, error in unreviewed for unit in packet.units}
 
 
 def _folder_for_tools(plan: Plan) -> AbstractContextManager[Path | None]:

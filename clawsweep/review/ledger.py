@@ -142,9 +142,10 @@ class _Ledger:
 
     def _standing(self, seen: dict[str, Finding]) -> Iterator[Finding]:
         """Those of the features that were passed over: running a gate again must not lift it."""
-        for path in filter(self._memory.cites, self._target.passed_over if self._plan.request.fail_on else ()):
-            known = (self._as_judged(finding) for finding, _ in self._memory.in_file(path) if finding.id not in seen)
-            yield from (finding for finding in known if finding.status in UNRESOLVED)
+        for path in filter(self._memory.cites, self._target.passed_over):
+            for finding, _ in self._memory.in_file(path):
+                if finding.id not in seen and self._as_judged(finding).status in UNRESOLVED:
+                    yield finding
 
     def _is_of_this_change(self, finding: Finding) -> bool:
         """Such as a defect that a removed line causes, which stands on an unchanged one."""

@@ -66,6 +66,7 @@ class Memory:
         git, files = target.workspace.git, target.index.snapshot
         until = [files.sha] if isinstance(files, Revision) else []
         self._renames_since = cache(lambda commit: git.renames(commit, *until) if git else {})
+        self._former_paths = cache(self._ask_former_paths)
         self._follow_moves()
         for file in target.files if self._strays else ():
             self._take_in_strays(file.new)
@@ -140,10 +141,14 @@ class Memory:
                     self._located[file.path].append(Known(finding, place))
 
     def _was_renamed(self, old: Evidence, path: str) -> bool:
-        git = self._target.workspace.git
-        if git and self._target.head and not git.is_shallow():
-            return old.path in git.former_paths(self._target.head, path)
+        if (former := self._former_paths(path)) is not None:
+            return old.path in former
         return bool(old.symbol) and len(compact(old.quote or "")) >= _TELLING
+
+    def _ask_former_paths(self, path: str) -> list[str] | None:
+        """None where the history cannot tell."""
+        git, head = self._target.workspace.git, self._target.head
+        return git.former_paths(head, path) if git and head and not git.is_shallow() else None
 
     def _moved(self, finding: Finding) -> Evidence | None:
         """Without git's word for a rename, a short equal line in another symbol could be chance."""

@@ -40,7 +40,8 @@ def feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) 
     head = workspace.git.commit("HEAD") if workspace.git else None
     target = Target(workspace, index, index.snapshot, subject, head, features=chosen, all_features=features)
     target.features_left = len(candidates) - len(chosen)
-    target.passed_over = _paths(selected) - _paths(chosen)
+    if gated:
+        target.passed_over = _paths(selected) - _paths(chosen)
     for path in dict.fromkeys(owned.path for feature in chosen for owned in feature.owned_files):
         text = index.policy.read(path)
         if isinstance(text, Skip):

@@ -35,7 +35,7 @@ class Target:
     features: list[Feature] = field(default_factory=list)
     all_features: list[Feature] = field(default_factory=list)
     features_left: int = 0
-    passed_over: set[str] = field(default_factory=set)  # the files of features that were not due, or past the limit
+    passed_over: set[str] = field(default_factory=set)  # under a gate: the files of selected features not taken
     checked_since: str | None = None  # the commit that the built-in checks compared with, even if nothing differed
 
     @cached_property

@@ -88,9 +88,4 @@ def may_be_rebound(user: SourceFile, name: str, line: int) -> bool:
 
 
 def is_import(file: SourceFile, line: int) -> bool:
-    return line in _import_lines(file)
-
-
-@lru_cache(maxsize=256)
-def _import_lines(file: SourceFile) -> set[int]:
-    return {line for entry in file.outline.imports for line in range(entry.start, entry.end + 1)}
+    return line in file.import_lines
