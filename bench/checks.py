@@ -16,13 +16,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from clawsweep.mapping.index import WORD
+from clawsweep.changes.diff import Diff
+from clawsweep.changes.target import change_target
+from clawsweep.checks import run_checks
+from clawsweep.checks.changed_functions import changed_functions
+from clawsweep.repo.change import ChangeChoice
 from clawsweep.repo.git import Git
-from clawsweep.review.checks import run_checks
-from clawsweep.review.checks.changed_functions import changed_functions
-from clawsweep.review.diff import Diff
-from clawsweep.review.request import ChangeChoice
-from clawsweep.review.target import change_target
+from clawsweep.source.index import WORD
 from clawsweep.workspace import open_workspace
 
 MOST_FILES = 12  # in a commit from which one is left out

@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 from bench.measure import OURS, Cost, median, multiply, timed
-from clawsweep.mapping.index import Index
-from clawsweep.mapping.languages import is_source
+from clawsweep.source.index import Index
+from clawsweep.source.languages import is_source
 from clawsweep.workspace import open_workspace
 
 

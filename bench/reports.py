@@ -13,11 +13,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from clawsweep.github.comments import MAX_BODY
+from clawsweep.findings.query import list_findings
+from clawsweep.forge.github.comments import MAX_BODY
 from clawsweep.output.annotations import annotations
-from clawsweep.output.gfm import MAX_STEP_SUMMARY, Verdict, pull_summary, step_summary
+from clawsweep.output.github_markdown import MAX_STEP_SUMMARY, ReviewSummary, pull_summary, step_summary
 from clawsweep.output.report import Site
-from clawsweep.review.listing import list_findings
 from clawsweep.state.enums import SEVERITIES
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding, Sighting
@@ -74,7 +74,7 @@ def measure(root: Path) -> list[tuple[str, float, int, int | None]]:
     site, run = Site("", f"https://github.com/acme/widgets/blob/{'0' * 40}"), Run(command="ci", root_path=str(root))
     for name, limit in (("step summary", MAX_STEP_SUMMARY), ("pull request summary", MAX_BODY), ("annotations", None)):
         started = time.perf_counter()
-        verdict = Verdict(run, list_findings(open_workspace(root)).findings, site, "commits")
+        verdict = ReviewSummary(run, list_findings(open_workspace(root)).findings, site, "commits")
         if limit is None:
             text = "\n".join(annotations(verdict.findings, site))
         else:

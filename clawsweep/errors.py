@@ -13,6 +13,7 @@ class Exit(IntEnum):
     LOCKED_OR_GITHUB = 7
     MALFORMED_ANSWER = 8
     GATE = 9
+    WAITING = 10  # `handoff` has left prompts to answer; nothing failed
     INTERRUPTED = 130
 
 

@@ -1,6 +1,7 @@
 """Bytes to text, text to lines, text to a digest, and data to JSON."""
 
 import hashlib
+import json
 from typing import NamedTuple
 
 import charset_normalizer
@@ -55,7 +56,5 @@ def plural(count: int, noun: str) -> str:
 
 
 def json_text(value: object) -> str:
-    """Indented, with a final line break. Before Python 3.14, `json` takes three times as long over that."""
-    import simplejson
-
-    return simplejson.dumps(value, indent=2, allow_nan=True, namedtuple_as_object=False) + "\n"
+    """The value as indented JSON, with a final line break."""
+    return json.dumps(value, indent=2) + "\n"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.measure import Cost, git, timed
-from clawsweep.mapping.index import SourceFile
-from clawsweep.mapping.languages import language_of
 from clawsweep.repo.policy import is_test
+from clawsweep.source.index import SourceFile
+from clawsweep.source.languages import language_of
 
 MOCK = ("--provider", "mock")
 # They end at once, so that a fix shows its own time.

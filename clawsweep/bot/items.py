@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from clawsweep.github.client import GitHub, Json
-from clawsweep.github.comments import author_of
+from clawsweep.forge.github.client import GitHub, Json
+from clawsweep.forge.github.comments import author_of
 
 Kind = Literal["issue", "pull_request"]
 MAX_PAGES = 250

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import GitHubError
+from clawsweep.forge.github.client import GitHubError
 
 
 class Labeller:

@@ -5,7 +5,7 @@ import os
 from clawsweep.bot.config import Lane
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.github.client import GitHubError
+from clawsweep.forge.github.client import GitHubError
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.state.config import ProviderConfig

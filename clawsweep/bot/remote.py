@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix import remote as remotes
+from clawsweep.repo import remote as remotes
 from clawsweep.repo.git import Git
 from clawsweep.state.config import DEFAULT_STATE_DIR
 

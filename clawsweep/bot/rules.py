@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from clawsweep.bot.config import BotConfig
 from clawsweep.bot.items import Item
-from clawsweep.github.client import GitHub, GitHubError, Json
-from clawsweep.github.comments import author_of
+from clawsweep.forge.github.client import GitHub, GitHubError, Json
+from clawsweep.forge.github.comments import author_of
 
 _MAINTAINER_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR")
 

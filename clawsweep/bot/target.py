@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clawsweep.bot.config import CONFIG_NAME, BotConfig
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.github.client import GitHub, check_repository
+from clawsweep.forge.github.client import GitHub, check_repository
 from clawsweep.workspace import Workspace
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from clawsweep.ci.events import Event, PullRequest, in_hook, read_event
 from clawsweep.cli.background import alongside
-from clawsweep.cli.ci_event import Event, PullRequest, in_hook, read_event
 from clawsweep.cli.ci_output import problem_of, require_output, save_report, show_on_github, warn
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import report_options, site_of
@@ -16,16 +16,17 @@ from clawsweep.cli.review_options import ReviewFlags, review_options
 from clawsweep.cli.review_output import next_step, outcome_details, print_outcome, reviewed_count, run_review
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.findings.anchors import as_on
 from clawsweep.fix.notices import uncommitted_work
-from clawsweep.output.gfm import Verdict
+from clawsweep.output.github_markdown import ReviewSummary
 from clawsweep.output.report import Format
-from clawsweep.review.anchors import as_on
-from clawsweep.review.request import ChangeChoice, Outcome, ReviewRequest
+from clawsweep.repo.change import ChangeChoice
+from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.state.features import Project
 from clawsweep.workspace import Workspace
 
 if TYPE_CHECKING:
-    from clawsweep.github.client import GitHub
+    from clawsweep.forge.github.client import GitHub
 
 _NO_KEY = "A job for a fork gets no secrets, so only the built-in checks ran."
 log = logging.getLogger(__name__)
@@ -84,8 +85,8 @@ def _prepare(workspace: Workspace) -> int:
     """Returns the number of features. Imported here, so that the review does not wait for it."""
     from clawsweep.mapping.current import stored_count
     from clawsweep.mapping.project import ensure_project, initialise
-    from clawsweep.mapping.sync import map_repository
     from clawsweep.mapping.tree import Tree
+    from clawsweep.mapping.update import map_repository
 
     tree = Tree(workspace)
     # A hook must not leave a config file in the work tree.
@@ -100,7 +101,7 @@ def _request(workspace: Workspace, flags: ReviewFlags, event: Event) -> ReviewRe
     return flags._replace(everything=flags.everything or not change).request("ci", change or ChangeChoice())
 
 
-def _verdict(workspace: Workspace, outcome: Outcome, event: Event, request: ReviewRequest) -> Verdict:
+def _verdict(workspace: Workspace, outcome: ReviewResult, event: Event, request: ReviewRequest) -> ReviewSummary:
     """GitHub shows a pull request's own head, whose lines differ from the test merge's where the base has moved."""
     findings, git, commit = outcome.open_findings, workspace.git, outcome.run.head_sha
     if isinstance(event, PullRequest) and findings and git and commit and commit != event.head:
@@ -111,7 +112,7 @@ def _verdict(workspace: Workspace, outcome: Outcome, event: Event, request: Revi
             log.warning("line numbers are the checkout's, which may not be the pull request's: %s", error.message)
     uncommitted = request.change and (request.change.include_dirty or request.change.staged)
     site = site_of(workspace, None if uncommitted else commit)
-    return Verdict(outcome.run, findings, site, outcome.subject, problem_of(outcome), outcome.new_dismissals)
+    return ReviewSummary(outcome.run, findings, site, outcome.subject, problem_of(outcome), outcome.new_dismissals)
 
 
 def _counts(result: dict[str, Any]) -> dict[str, object]:
@@ -128,15 +129,15 @@ def _client(session: Session, event: Event) -> "GitHub | None":
     if not (token := os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
         hint = "Give the step `GITHUB_TOKEN: ${{ github.token }}` and the job `pull-requests: write`."
         raise ClawsweepError("--comment needs GITHUB_TOKEN", Exit.USAGE, hint)
-    from clawsweep.github.client import GitHub
+    from clawsweep.forge.github.client import GitHub
 
     return GitHub(os.environ.get("GITHUB_REPOSITORY", ""), token, writable=True, attempts=4)
 
 
-def _comment(session: Session, github: "GitHub", event: PullRequest, verdict: Verdict) -> ClawsweepError | None:
+def _comment(session: Session, github: "GitHub", event: PullRequest, verdict: ReviewSummary) -> ClawsweepError | None:
     """Returns its failure, which must not hide that of the review."""
-    from clawsweep.github.client import GitHubError
-    from clawsweep.github.reviews import post_review
+    from clawsweep.forge.github.client import GitHubError
+    from clawsweep.forge.github.reviews import post_review
 
     try:
         if not post_review(github, event.number, event.head, verdict):

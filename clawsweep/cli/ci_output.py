@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from clawsweep.cli.ci_event import on_github
+from clawsweep.ci.events import on_github
 from clawsweep.cli.reporting import for_format, render, write_report
 from clawsweep.cli.session import Session
+from clawsweep.findings.query import list_findings
 from clawsweep.output.annotations import annotations, warning
-from clawsweep.output.gfm import MAX_STEP_SUMMARY, Verdict, step_summary
+from clawsweep.output.github_markdown import MAX_STEP_SUMMARY, ReviewSummary, step_summary
 from clawsweep.output.report import Format, format_of
-from clawsweep.review.listing import list_findings
-from clawsweep.review.request import Outcome
+from clawsweep.review.request import ReviewResult
 from clawsweep.secrets import mask
 from clawsweep.state.findings import report_order
 
@@ -27,7 +27,7 @@ def require_output(output: Path | None, form: Format | None) -> None:
         raise click.UsageError("--output needs a file: standard output holds the review.")
 
 
-def save_report(session: Session, outcome: Outcome, output: Path | None, form: Format | None) -> int:
+def save_report(session: Session, outcome: ReviewResult, output: Path | None, form: Format | None) -> int:
     """Returns the number of findings in it. This run's count as it judged them, beside the other stored ones."""
     workspace, form = session.workspace, form or format_of(output)
     by_id = {finding.id: finding for finding in (*list_findings(workspace).findings, *outcome.findings)}
@@ -37,7 +37,7 @@ def save_report(session: Session, outcome: Outcome, output: Path | None, form: F
     return len(findings)
 
 
-def show_on_github(session: Session, verdict: Verdict, counts: dict[str, object]) -> str | None:
+def show_on_github(session: Session, verdict: ReviewSummary, counts: dict[str, object]) -> str | None:
     """Returns the step summary's path."""
     if on_github():
         # The runner reads commands from both streams, and JSON must have standard output to itself.
@@ -61,5 +61,5 @@ def warn(session: Session, message: str) -> None:
         log.warning("%s", message)
 
 
-def problem_of(outcome: Outcome) -> str:
+def problem_of(outcome: ReviewResult) -> str:
     return mask(f"{outcome.error.message}. {outcome.error.hint}").strip() if outcome.error else ""

@@ -7,7 +7,7 @@ import click
 
 from clawsweep.bot.implement import admission, dispatch, explain, reviews, router
 from clawsweep.bot.implement.settings import switched_off
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.cli.bot_options import COUNT, PATH, bot_options, option
 from clawsweep.cli.parsing import Command

@@ -12,8 +12,8 @@ from clawsweep.mapping.ecosystem import Seed
 from clawsweep.mapping.grouping import group_by
 from clawsweep.mapping.ownership import risk_order
 from clawsweep.mapping.project import ensure_project
-from clawsweep.mapping.sync import map_repository
 from clawsweep.mapping.tree import Tree
+from clawsweep.mapping.update import map_repository
 from clawsweep.output import escape
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.repo.policy import require_included

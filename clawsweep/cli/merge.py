@@ -11,7 +11,7 @@ from clawsweep.cli.reporting import report_options, site_of
 from clawsweep.cli.review_output import next_step, outcome_details, print_outcome, reviewed_count
 from clawsweep.cli.session import Session
 from clawsweep.mapping.project import ensure_project
-from clawsweep.output.gfm import Verdict
+from clawsweep.output.github_markdown import ReviewSummary
 from clawsweep.output.report import Format
 from clawsweep.review.shards import merge_shards
 from clawsweep.state.enums import SEVERITIES, Severity
@@ -37,7 +37,7 @@ def command(
     run, findings = outcome.run, outcome.open_findings
     counts: dict[str, object] = {"shards": outcome.jobs, "reviewed": reviewed_count(outcome), "findings": len(findings)}
     result: dict[str, Any] = {"run": run.id, **counts, "reportFindings": save_report(session, outcome, output, form)}
-    verdict = Verdict(run, findings, site_of(workspace, run.head_sha), outcome.subject, problem_of(outcome))
+    verdict = ReviewSummary(run, findings, site_of(workspace, run.head_sha), outcome.subject, problem_of(outcome))
     result |= {
         "report": output and str(output.absolute()),
         "githubStepSummary": show_on_github(session, verdict, counts),

@@ -4,9 +4,9 @@ import click
 
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.output.account import plain_finding
+from clawsweep.findings.query import Filters, list_findings
+from clawsweep.output.plain import plain_finding
 from clawsweep.output.summaries import finding_summary
-from clawsweep.review.listing import Filters, list_findings
 from clawsweep.state.enums import FindingStatus
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import work_order

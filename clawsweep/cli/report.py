@@ -8,8 +8,8 @@ import click
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import for_format, render, report_json, report_options, write_report
 from clawsweep.cli.session import Session, scalar_lines
+from clawsweep.findings.query import Filters, list_findings
 from clawsweep.output.report import Format, format_of
-from clawsweep.review.listing import Filters, list_findings
 from clawsweep.state.enums import SEVERITIES, Category, FindingStatus, Triage
 
 

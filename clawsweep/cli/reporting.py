@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import click
 
+from clawsweep.findings.query import features_of
 from clawsweep.output.report import Format, Report, Site
 from clawsweep.output.summaries import finding_summary
-from clawsweep.review.listing import features_of
 from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature, Project
 from clawsweep.state.files import write_atomically
@@ -88,8 +88,8 @@ def write_report(workspace: Workspace, output: Path, content: str) -> None:
 
 
 def _html(workspace: Workspace, report: Report) -> str:
-    from clawsweep.mapping.index import Index
     from clawsweep.output.html import html_report
+    from clawsweep.source.index import Index
     from clawsweep.state.patches import PatchAttempt
 
     store, index = workspace.store, Index(workspace, workspace.files())

@@ -6,11 +6,11 @@ import click
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session
+from clawsweep.findings.query import Filters, filter_findings, find_finding
 from clawsweep.fix.revalidation import Outcome, revalidate
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.repo.change import find_change
-from clawsweep.review.listing import Filters, filter_findings, find_finding
+from clawsweep.repo.change import ChangeChoice, find_change
 from clawsweep.state.enums import Category, FindingStatus, Severity, Triage
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
@@ -59,7 +59,7 @@ def command(
 
 def _touched(workspace: Workspace, findings: list[Finding], since: str | None, include_dirty: bool) -> list[Finding]:
     git = workspace.require_git("--since" if since else "--include-dirty")
-    change = find_change(git, since=since, until=None, include_dirty=include_dirty, staged=False, own_commits=False)
+    change = find_change(git, ChangeChoice(since, include_dirty=include_dirty, own_commits=False))
     changed = {path for entry in change.entries for path in (entry.path, entry.old_path)}
     features = {
         each.id for each in workspace.store.all(Feature) if any(file.path in changed for file in each.owned_files)

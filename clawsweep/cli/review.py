@@ -9,8 +9,8 @@ from clawsweep.cli.review_output import next_step, outcome_details, print_outcom
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
 from clawsweep.output.tribunal import ledger_lines
+from clawsweep.repo.change import ChangeChoice
 from clawsweep.review.plan import Plan, make_plan
-from clawsweep.review.request import ChangeChoice
 from clawsweep.text import plural
 
 _NO_CHANGE = {"next": "no features touched by diff"}

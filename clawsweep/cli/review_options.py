@@ -6,9 +6,11 @@ from typing import IO, Any, NamedTuple, get_args
 
 import click
 
+from clawsweep.cli.change_options import change_options
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.review.request import ChangeChoice, FeatureChoice, ReviewRequest
+from clawsweep.repo.change import ChangeChoice
+from clawsweep.review.request import FeatureChoice, ReviewRequest
 from clawsweep.state.enums import SEVERITIES, Mode, Severity
 from clawsweep.state.runs import Shard
 from clawsweep.text import decode
@@ -18,9 +20,7 @@ MAX_LIST_BYTES = 5_000_000
 
 
 class ReviewFlags(NamedTuple):
-    since: str | None
-    include_dirty: bool
-    staged: bool
+    change: ChangeChoice | None
     everything: bool
     limit: int | None
     feature: tuple[str, ...]
@@ -34,17 +34,6 @@ class ReviewFlags(NamedTuple):
     fail_on: Severity | None
     accept_new_dismissals: bool
     provider: ProviderChoice
-
-    @property
-    def change(self) -> ChangeChoice | None:
-        """The change that the flags name, if any."""
-        if self.staged and self.include_dirty:
-            raise click.UsageError("--staged and --include-dirty exclude each other.")
-        if self.since == "":
-            raise click.UsageError("--since is empty. Is a variable unset?")
-        if not (self.since or self.staged or self.include_dirty):
-            return None
-        return ChangeChoice(self.since, include_dirty=self.include_dirty, staged=self.staged, own_commits=False)
 
     @property
     def features(self) -> FeatureChoice | None:
@@ -101,9 +90,6 @@ def _shard(_context: click.Context, _parameter: click.Parameter, value: str | No
 
 _FILE = click.File("rb")
 _OPTIONS = (
-    click.option("--since", metavar="REF", help="Review the commits since the merge base with REF."),
-    click.option("--include-dirty", is_flag=True, help="Review staged, unstaged and untracked work."),
-    click.option("--staged", is_flag=True, help="Review what is staged."),
     click.option("--all", "everything", is_flag=True, help="Review every feature, riskiest first."),
     click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Review the next N features that are due."),
     click.option("--feature", metavar="ID", multiple=True, help="Review this feature. May be repeated."),
@@ -127,7 +113,7 @@ def review_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def gather(**values: Any) -> Any:
         return command(flags=ReviewFlags(**{name: values.pop(name) for name in ReviewFlags._fields}), **values)
 
-    decorated = provider_options(gather)
+    decorated = change_options(provider_options(gather))
     for option in reversed(_OPTIONS):
         option(decorated)
     return decorated

@@ -7,17 +7,17 @@ import click
 
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.cli.suggestions import fix_command
+from clawsweep.findings.query import features_of
 from clawsweep.output import escape
-from clawsweep.output.account import account_lines, plain_finding, verdict_line
+from clawsweep.output.plain import account_lines, plain_finding, verdict_line
 from clawsweep.output.summaries import finding_summary
-from clawsweep.review.listing import features_of
-from clawsweep.review.request import Outcome, ReviewRequest
+from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.state.runs import FILE_STATUSES
 from clawsweep.text import plural
 
 
-def run_review(session: Session, request: ReviewRequest) -> Outcome:
-    from clawsweep.review.engine import review  # here, so that `ci` has started its map by now
+def run_review(session: Session, request: ReviewRequest) -> ReviewResult:
+    from clawsweep.review.pipeline import review  # here, so that `ci` has started its map by now
 
     if session.quiet or session.plain or not sys.stderr.isatty():
         return review(
@@ -29,14 +29,14 @@ def run_review(session: Session, request: ReviewRequest) -> Outcome:
         return review(session.workspace, request, advance)
 
 
-def reviewed_count(outcome: Outcome) -> int:
+def reviewed_count(outcome: ReviewResult) -> int:
     """Features for a review of features, files for a change."""
     run = outcome.run
     files = run.coverage["reviewed"] + run.coverage["cached"]
     return files if run.base_sha or not files else len(run.claimed_feature_ids)
 
 
-def outcome_details(session: Session, outcome: Outcome) -> dict[str, Any]:
+def outcome_details(session: Session, outcome: ReviewResult) -> dict[str, Any]:
     """The JSON keys that `review` and `ci` have beyond clawpatch's."""
     run, features = outcome.run, features_of(session.workspace, outcome.open_findings)
     return {
@@ -50,7 +50,7 @@ def outcome_details(session: Session, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def next_step(session: Session, outcome: Outcome) -> str:
+def next_step(session: Session, outcome: ReviewResult) -> str:
     if outcome.open_findings:
         return fix_command(session.workspace, outcome.open_findings[0].id)
     if outcome.run.coverage["unreviewed"]:
@@ -58,7 +58,9 @@ def next_step(session: Session, outcome: Outcome) -> str:
     return "clawsweep review --all" if outcome.features_left else "clawsweep status"
 
 
-def print_outcome(session: Session, outcome: Outcome, result: dict[str, Any], *, show_dropped: bool = False) -> None:
+def print_outcome(
+    session: Session, outcome: ReviewResult, result: dict[str, Any], *, show_dropped: bool = False
+) -> None:
     """`result` is the command's JSON object; when piped, its scalar keys follow the findings."""
     if session.json:
         session.emit(result)

@@ -14,6 +14,7 @@ import click
 from clawsweep.cli.parsing import FLAGS
 from clawsweep.fix.notices import warn_of_unfinished_fix
 from clawsweep.output import escape
+from clawsweep.progress import Progress
 from clawsweep.secrets import mask
 from clawsweep.text import json_text
 from clawsweep.workspace import Workspace, open_workspace
@@ -54,6 +55,10 @@ class Session:
             click.echo(text.rstrip("\n"))
         else:
             click.echo(scalar_lines(result))
+
+    def listen(self, event: Progress) -> None:
+        """Print a workflow's progress on standard error."""
+        self.progress(event.stage, **event.details)
 
     def progress(self, event: str, **details: object) -> None:
         if not self.quiet:

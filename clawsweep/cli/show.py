@@ -3,9 +3,9 @@ import click
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
 from clawsweep.cli.suggestions import fix_command
+from clawsweep.findings.query import find_finding
 from clawsweep.output.markdown import markdown_finding
 from clawsweep.output.summaries import finding_summary
-from clawsweep.review.listing import find_finding
 from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature, Project
 from clawsweep.state.patches import PatchAttempt

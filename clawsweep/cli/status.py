@@ -2,7 +2,7 @@ import click
 
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.review.listing import list_findings
+from clawsweep.findings.query import list_findings
 from clawsweep.state.feature_locks import lock_files
 from clawsweep.state.features import Feature, Project
 

@@ -11,7 +11,7 @@ from clawsweep.bot.sweep.apply import Applier, ApplyOptions
 from clawsweep.bot.sweep.publish import publish, readme_of
 from clawsweep.bot.sweep.readme import write_status
 from clawsweep.bot.sweep.reconcile import reconcile
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.cli import sweep_options as flags
 from clawsweep.cli import sweep_reviews

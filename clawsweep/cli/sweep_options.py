@@ -10,7 +10,7 @@ import click
 
 from clawsweep.bot.items import MAX_PAGES
 from clawsweep.bot.sweep.apply import ApplyOptions
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.cli.bot_options import COUNT, PATH, Callback, bot_options, option, remote_option, with_options
 from clawsweep.cli.provider_options import provider_options

@@ -12,7 +12,7 @@ from clawsweep.bot.sweep.plan import deal, describe_plan, due_numbers
 from clawsweep.bot.sweep.publish import publish, readme_of
 from clawsweep.bot.sweep.readme import write_status
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.cli import sweep_options as flags
 from clawsweep.cli.bot_options import PATH, option

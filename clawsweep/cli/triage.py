@@ -9,10 +9,10 @@ import click
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError
+from clawsweep.findings.query import Filters, list_findings
+from clawsweep.findings.status import set_status
 from clawsweep.output import escape
 from clawsweep.repo.snapshots import read_plain_file
-from clawsweep.review.listing import Filters, list_findings
-from clawsweep.review.statuses import set_status
 from clawsweep.secrets import mask
 from clawsweep.state.enums import FindingStatus
 from clawsweep.state.findings import Finding, HistoryEntry, work_order

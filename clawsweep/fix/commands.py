@@ -5,11 +5,11 @@ from copy import copy
 from typing import NamedTuple, Self
 
 from clawsweep.mapping.ecosystem import Ecosystem, Package, upwards
-from clawsweep.mapping.languages import language_of
 from clawsweep.mapping.packages import find_packages
 from clawsweep.mapping.project import detect_commands
 from clawsweep.mapping.tree import Tree
 from clawsweep.repo.paths import folder_of
+from clawsweep.source.languages import language_of
 from clawsweep.state.config import Commands
 from clawsweep.workspace import Workspace
 

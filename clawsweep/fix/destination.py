@@ -6,8 +6,8 @@ from typing import NamedTuple
 from git import Head, Repo
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.remote import ask_remote, fetch
 from clawsweep.repo.git import Git
+from clawsweep.repo.remote import ask_remote, fetch
 
 _HEADS = "refs/heads/"
 

@@ -3,20 +3,20 @@
 import logging
 from collections.abc import Sequence
 
+from clawsweep.context.requested import code_around, units_around
+from clawsweep.context.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.findings.locate import Finder, Whereabouts, describe
+from clawsweep.findings.query import find_finding
+from clawsweep.findings.status import set_status
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.loop import Task
 from clawsweep.fix.revalidation import revalidate
-from clawsweep.fix.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.fix.undo import undo
-from clawsweep.fix.whereabouts import Finder, Whereabouts, describe
-from clawsweep.mapping.index import Index
 from clawsweep.providers.runner import Runner
 from clawsweep.repo.policy import is_test
-from clawsweep.review.excerpts import excerpt, section
-from clawsweep.review.listing import find_finding
-from clawsweep.review.lookup import code_around, units_around
-from clawsweep.review.statuses import set_status
+from clawsweep.source.excerpts import excerpt, section
+from clawsweep.source.index import Index
 from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding, HistoryEntry

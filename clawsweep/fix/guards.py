@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Sequence
 
 from clawsweep.fix.contents import plain_place
 from clawsweep.fix.patch import Edit, Rejected
-from clawsweep.fix.tests_kept import check_tests_kept, tests_in
-from clawsweep.mapping import grammars
-from clawsweep.mapping.index import Index
-from clawsweep.mapping.languages import language_of, suffix_of
+from clawsweep.fix.test_changes import check_tests_kept, tests_in
 from clawsweep.mapping.manifests import parse_toml
 from clawsweep.repo.policy import is_test
 from clawsweep.repo.private_copy import is_withheld
+from clawsweep.source import grammars
+from clawsweep.source.index import Index
+from clawsweep.source.languages import language_of, suffix_of
 from clawsweep.workspace import Workspace
 
 MAX_FILES = 30

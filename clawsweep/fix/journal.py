@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.bystanders import Bystanders
 from clawsweep.fix.contents import Contents, content_of
 from clawsweep.fix.notices import JOURNAL, LOCK, private_folder
+from clawsweep.fix.worktree_guard import Bystanders
 from clawsweep.fix.writing import keep_copy, write_file
 from clawsweep.repo.git import Git
 from clawsweep.state.files import write_atomically

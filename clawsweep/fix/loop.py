@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from clawsweep.errors import ClawsweepError
-from clawsweep.fix.bystanders import Bystanders
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.contents import fit_diff, read_contents
 from clawsweep.fix.guards import check_patch
@@ -16,11 +15,12 @@ from clawsweep.fix.notices import file_digests, uncommitted_work
 from clawsweep.fix.patch import Rejected, render_diff
 from clawsweep.fix.proposal import Proposal
 from clawsweep.fix.validation import CommandFailed, Trial
-from clawsweep.mapping.index import Index
+from clawsweep.fix.worktree_guard import Bystanders
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
-from clawsweep.review.excerpts import quoted
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import quoted
+from clawsweep.source.index import Index
 from clawsweep.state.base import now, short_id
 from clawsweep.state.patches import CommandResult, PatchAttempt, PatchGit, PatchProvider, PatchStatus
 from clawsweep.workspace import Workspace

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clawsweep.fix.patch import Edit, Rejected
-from clawsweep.mapping.index import Index
 from clawsweep.providers.base import Access, Answer
 from clawsweep.providers.runner import Runner
 from clawsweep.repo.private_copy import is_withheld, private_copy
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, Folder, is_binary, read_plain_file
 from clawsweep.secrets import mask
+from clawsweep.source.index import Index
 from clawsweep.text import decode
 
 

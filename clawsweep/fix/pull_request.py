@@ -10,9 +10,9 @@ from clawsweep.fix.description import pull_request_body
 from clawsweep.fix.destination import Destination, find_destination, remote_and_upstream
 from clawsweep.fix.patch import Rejected
 from clawsweep.fix.publish import commit_diff
-from clawsweep.fix.remote import push
 from clawsweep.fix.undo import stored_diff
 from clawsweep.output import escape
+from clawsweep.repo.remote import push
 from clawsweep.secrets import mask
 from clawsweep.state.findings import Finding
 from clawsweep.state.patches import PatchAttempt

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from clawsweep.changes.changed_symbols import is_common, references
+from clawsweep.context.render import render_context, render_units
+from clawsweep.context.requested import units_around
+from clawsweep.context.sources import UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.whereabouts import Finder, Whereabouts, describe
-from clawsweep.mapping.index import Index
+from clawsweep.findings.locate import Finder, Whereabouts, describe
+from clawsweep.findings.quotes import cite
+from clawsweep.findings.status import set_status
 from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
-from clawsweep.review.lookup import units_around
-from clawsweep.review.places import cite
-from clawsweep.review.render import render_context, render_units
-from clawsweep.review.statuses import set_status
-from clawsweep.review.subjects import is_common, references
-from clawsweep.review.units import Unit
 from clawsweep.secrets import mask
+from clawsweep.source.index import Index
 from clawsweep.state import base
 from clawsweep.state.enums import DISMISSED, FindingStatus
 from clawsweep.state.findings import Finding, HistoryEntry
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 class _Case:
     finding: Finding
     now: Whereabouts
-    units: list[Unit]
+    units: list[UnitWithContext]
     key: str
     text: str
 
@@ -179,7 +179,7 @@ def _names(now: Whereabouts) -> Iterator[str]:
 def _code(packet: list[_Case]) -> str:
     # Findings in one file share its heading, and each line is shown once.
     files = {unit.file.path: unit.file for case in packet for unit in case.units}
-    units = [Unit(files[unit.file.path], unit.rows) for case in packet for unit in case.units]
+    units = [UnitWithContext(files[unit.file.path], unit.rows) for case in packet for unit in case.units]
     return "\n\n".join([*(case.text for case in packet), f"# The code now\n{render_units(units)}"])
 
 

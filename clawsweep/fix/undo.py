@@ -1,11 +1,11 @@
 """Taking an applied patch back out of the tree, around whatever was edited since."""
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.findings.status import set_status
 from clawsweep.fix.contents import edited, fit_diff, read_contents
 from clawsweep.fix.journal import journaled
 from clawsweep.fix.notices import file_digests, uncommitted_work
 from clawsweep.fix.patch import Rejected
-from clawsweep.review.statuses import set_status
 from clawsweep.state.enums import DISMISSED
 from clawsweep.state.findings import Finding, HistoryEntry
 from clawsweep.state.patches import PatchAttempt

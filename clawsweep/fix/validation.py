@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clawsweep import processes
-from clawsweep.fix.bystanders import Bystanders
 from clawsweep.fix.commands import Check, Checks
 from clawsweep.fix.contents import Contents, edited, read_contents, text_of
 from clawsweep.fix.journal import Journal
 from clawsweep.fix.patch import Edit, Rejected, replacements
-from clawsweep.fix.tests_kept import tests_in
+from clawsweep.fix.test_changes import tests_in
+from clawsweep.fix.worktree_guard import Bystanders
 from clawsweep.providers.environment import keyless_environment
 from clawsweep.secrets import mask
 from clawsweep.state.patches import CommandResult, Proof, Stage

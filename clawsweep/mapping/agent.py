@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.mapping.division import Division
 from clawsweep.mapping.ecosystem import Entry, Seed
-from clawsweep.mapping.sync import AGENT_SOURCE
+from clawsweep.mapping.partition import Division
 from clawsweep.mapping.tree import Tree
+from clawsweep.mapping.update import AGENT_SOURCE
 from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner

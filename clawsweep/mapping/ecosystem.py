@@ -9,13 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from clawsweep.mapping.languages import mappers
 from clawsweep.mapping.tree import Tree
 from clawsweep.repo.paths import folder_of as folder_of
 from clawsweep.repo.paths import join as join
 from clawsweep.repo.paths import name_of as name_of
 from clawsweep.repo.paths import stem_of as stem_of
 from clawsweep.repo.paths import upwards as upwards
+from clawsweep.source.languages import mappers
 from clawsweep.state.features import FeatureKind, TrustBoundary
 
 _LONGEST_NAME = 300  # of a package, which is repeated in each of its features

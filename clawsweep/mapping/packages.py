@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from clawsweep.mapping.ecosystem import Ecosystem, Package, ecosystems, folder_of, name_of, upwards
-from clawsweep.mapping.languages import is_source
 from clawsweep.mapping.tree import Tree
 from clawsweep.repo.policy import is_test
+from clawsweep.source.languages import is_source
 
 _FIXTURES = re.compile(r"(?:^|/)(?:_*fixtures?_*|testdata)/")
 _TEMPLATE = re.compile(r"(?:^|/)(?:templates|views)/.*\.(?:html|jinja2?|j2|twig|hbs|ejs|haml|slim)\Z")

@@ -5,11 +5,11 @@ from collections import Counter
 from pathlib import Path
 
 from clawsweep.mapping.ecosystem import Package, name_of
-from clawsweep.mapping.languages import language_of
 from clawsweep.mapping.packages import find_packages
 from clawsweep.mapping.tree import Tree
 from clawsweep.repo.git import Git
 from clawsweep.secrets import mask
+from clawsweep.source.languages import language_of
 from clawsweep.state.base import slug_id
 from clawsweep.state.config import Commands, Config
 from clawsweep.state.features import Detected, Project, ProjectGit

@@ -99,7 +99,7 @@ def may_match(query: Query, data: bytes) -> bool:
 
 @lru_cache(maxsize=32)  # detecting the project and then mapping it both read the manifests
 def run(query: Query, grammar: str, text: str) -> list[Row]:
-    from clawsweep.mapping import grammars
+    from clawsweep.source import grammars
 
     rows = []
     for captures in grammars.matches(grammar, (query.file,), grammars.parse(grammar, query.prepare(text))):

@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 from clawsweep.mapping import queries
-from clawsweep.mapping.index import Index, SourceFile
-from clawsweep.mapping.languages import is_source, language_of, suffix_of
-from clawsweep.mapping.lessons import Lessons
 from clawsweep.mapping.queries import Match, Query
+from clawsweep.mapping.scan_cache import Lessons
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
+from clawsweep.source.index import Index, SourceFile
+from clawsweep.source.languages import is_source, language_of, suffix_of
 from clawsweep.text import decode, digest
 from clawsweep.workspace import Workspace
 

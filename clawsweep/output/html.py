@@ -10,9 +10,9 @@ from typing import Any
 
 from clawsweep import __version__
 from clawsweep.output import escape
-from clawsweep.output.account import usage_line
 from clawsweep.output.highlight import Highlighter
 from clawsweep.output.markdown import advice, command_ending, command_output
+from clawsweep.output.plain import usage_line
 from clawsweep.output.report import Report
 from clawsweep.state.base import now
 from clawsweep.state.features import Feature

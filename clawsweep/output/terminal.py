@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from clawsweep.output import escape
-from clawsweep.output.account import finding_prose, finding_tags
+from clawsweep.output.plain import finding_prose, finding_tags
 from clawsweep.repo.snapshots import read_plain_file
 from clawsweep.secrets import mask
 from clawsweep.state.findings import Evidence, Finding

@@ -26,6 +26,15 @@ class Access(Enum):
     WRITE = "write"
 
 
+class Tool(NamedTuple):
+    """A function of ours that a model may call before it answers."""
+
+    name: str
+    description: str
+    arguments: type[Answer]
+    run: Callable[[Any], str]  # takes an instance of `arguments`; bad ones get a sentence back, never an exception
+
+
 class Request(NamedTuple):
     task: str  # a short name such as "review" or "fix"
     prompt: str

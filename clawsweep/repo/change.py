@@ -14,7 +14,17 @@ _LIST = ("diff", "--raw", "--no-abbrev", "-z", "-M", "-l5000", "--relative", "--
 _FEW = 20
 
 
-class Entry(NamedTuple):
+class ChangeChoice(NamedTuple):
+    """The content to review. With no field set, the commits of the current branch."""
+
+    since: str | None = None  # the change starts at the merge base with this ref
+    until: str | None = None  # the commit where it ends, if not HEAD
+    include_dirty: bool = False
+    staged: bool = False
+    own_commits: bool = True  # False: without `since`, start at HEAD instead of the branch's base
+
+
+class ChangedPath(NamedTuple):
     path: str
     old_path: str | None  # None for a new file
     deleted: bool = False
@@ -26,7 +36,7 @@ class Change:
     head: str | None  # None before the first commit
     before: Revision
     after: Snapshot
-    entries: list[Entry]
+    entries: list[ChangedPath]
     subject: str
 
     @cached_property
@@ -39,9 +49,8 @@ class Change:
         return log.decode(errors="replace").split("\0")[:-1]
 
 
-def find_change(
-    git: Git, *, since: str | None, until: str | None, include_dirty: bool, staged: bool, own_commits: bool
-) -> Change:
+def find_change(git: Git, choice: ChangeChoice) -> Change:
+    since, until, include_dirty, staged, own_commits = choice
     head = git.commit(until or "HEAD")
     if head is None and (until or since not in (None, "HEAD")):
         raise ClawsweepError(f"no such commit or branch: {until or since}", Exit.USAGE, "Check it, or fetch it.")
@@ -67,7 +76,7 @@ def find_change(
         # After `git rm --cached`, a path is both deleted and untracked.
         known = {entry.path: entry for entry in entries}
         for path in after.untracked | after.untracked_others:
-            known[path] = Entry(path, path if path in known else None)
+            known[path] = ChangedPath(path, path if path in known else None)
         entries = list(known.values())
     name = (ref or "").removeprefix("refs/heads/").removeprefix("refs/remotes/")
     name = name[:10] if re.fullmatch("[0-9a-f]{40,}", name) else name
@@ -75,7 +84,7 @@ def find_change(
     return Change(git, head, before, after, sorted(entries, key=lambda entry: entry.path), subject)
 
 
-def _entries(fields: list[str]) -> tuple[list[Entry], dict[str, str | None]]:
+def _entries(fields: list[str]) -> tuple[list[ChangedPath], dict[str, str | None]]:
     """Also the blob that each of their paths had before, if it was a file."""
     entries, rest = {}, iter(fields)
     old_blobs: dict[str, str | None] = {}
@@ -83,7 +92,7 @@ def _entries(fields: list[str]) -> tuple[list[Entry], dict[str, str | None]]:
         old_mode, _, old_blob, _, status = about[1:].split()
         first = next(rest)
         path = next(rest) if status[0] in "RC" else first
-        entries[path] = Entry(path, None if status[0] in "AC" else first, deleted=status[0] == "D")
+        entries[path] = ChangedPath(path, None if status[0] in "AC" else first, deleted=status[0] == "D")
         old_blobs.setdefault(path, None)
         old_blobs[first] = old_blob if old_mode.startswith(REGULAR_FILE) else None
     return list(entries.values()), old_blobs

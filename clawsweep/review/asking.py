@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from clawsweep.context.requested import MOST_NAMES, look_up
 from clawsweep.providers.base import Access
 from clawsweep.review.answers import GatedAnswer, Malformed, ReviewAnswer
+from clawsweep.review.cache import UnitResult
 from clawsweep.review.evidence import check_finding, home_of
-from clawsweep.review.lookup import MOST_NAMES, look_up
 from clawsweep.review.plan import Packet, Plan
-from clawsweep.review.results import UnitResult
 from clawsweep.secrets import mask
 from clawsweep.state.cache import Cache
 from clawsweep.state.runs import RunError

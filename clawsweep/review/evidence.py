@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from clawsweep.mapping.index import Index
+from clawsweep.changes.diff import FileDiff
+from clawsweep.context.sources import UnitWithContext
+from clawsweep.findings.claim import Claim
+from clawsweep.findings.quotes import cite, find_quote, lines_of, occurrences, span_of
 from clawsweep.review.answers import Quote, Reported
-from clawsweep.review.claims import Claim
-from clawsweep.review.diff import FileDiff
-from clawsweep.review.excerpts import show_path
-from clawsweep.review.places import cite, find_quote, lines_of, occurrences, span_of
-from clawsweep.review.units import Unit
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import show_path
+from clawsweep.source.index import Index
 from clawsweep.state.findings import Evidence
 from clawsweep.text import compact, squeeze
 
@@ -18,7 +18,7 @@ MAX_PROSE = 4000
 MAX_EVIDENCE = 6
 
 
-def check_quote(quote: Quote, index: Index, units: Sequence[Unit]) -> Evidence | None:
+def check_quote(quote: Quote, index: Index, units: Sequence[UnitWithContext]) -> Evidence | None:
     """Evidence at the place where the quote really is; None for an invented path or quote."""
     path = quote.path.removeprefix("./")
     path = next((each for each in {unit.file.path for unit in units} if path in (each, show_path(each))), path)
@@ -33,7 +33,7 @@ def check_quote(quote: Quote, index: Index, units: Sequence[Unit]) -> Evidence |
     return _where_removed(quote, changed)
 
 
-def check_finding(reported: Reported, index: Index, units: Sequence[Unit]) -> Claim | None:
+def check_finding(reported: Reported, index: Index, units: Sequence[UnitWithContext]) -> Claim | None:
     checked = [check_quote(quote, index, units) for quote in reported.evidence[:MAX_EVIDENCE]]
     if not checked or checked[0] is None:
         return None
@@ -54,11 +54,11 @@ def check_finding(reported: Reported, index: Index, units: Sequence[Unit]) -> Cl
     )
 
 
-def home_of(claim: Claim, units: Sequence[Unit]) -> Unit:
+def home_of(claim: Claim, units: Sequence[UnitWithContext]) -> UnitWithContext:
     """The unit that a claim is about: the one whose lines it cites, else the one whose context it cites."""
     line = claim.place.start_line or 0
 
-    def fit(unit: Unit) -> tuple[bool, ...]:
+    def fit(unit: UnitWithContext) -> tuple[bool, ...]:
         own = [each for each in claim.evidence if each.path == unit.file.path]
         cited = [each for each in own if any(span_of(each)[0] <= row.position <= span_of(each)[1] for row in unit.rows)]
         in_context = any(each.file.path == claim.place.path and each.start <= line <= each.end for each in unit.context)
@@ -68,7 +68,7 @@ def home_of(claim: Claim, units: Sequence[Unit]) -> Unit:
     return next(authors, None) or max(units, key=fit)
 
 
-def _where_removed(quote: Quote, units: Sequence[Unit]) -> Evidence | None:
+def _where_removed(quote: Quote, units: Sequence[UnitWithContext]) -> Evidence | None:
     """For a quote of removed code, the line that now stands in its place."""
     if not units or not (old := units[0].file.old):
         return None

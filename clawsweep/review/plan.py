@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clawsweep.mapping.index import Index
-from clawsweep.mapping.languages import is_source
+from clawsweep.changes.changed_symbols import is_common
+from clawsweep.changes.target import Target, change_target
+from clawsweep.changes.units import Unit, units_of
+from clawsweep.checks import run_checks
+from clawsweep.context.sources import UnitWithContext, with_context
+from clawsweep.findings.claim import Claim
+from clawsweep.findings.known import KnownFindings
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.tokens import estimate_tokens
-from clawsweep.review.checks import run_checks
-from clawsweep.review.claims import Claim
-from clawsweep.review.context import attach_context
-from clawsweep.review.memory import Memory
-from clawsweep.review.packing import pack
+from clawsweep.review.cache import Results
+from clawsweep.review.packets import pack
 from clawsweep.review.prompting import Prompter
 from clawsweep.review.request import ReviewRequest
-from clawsweep.review.results import Results
-from clawsweep.review.subjects import is_common
-from clawsweep.review.target import Target, change_target
-from clawsweep.review.units import Unit, units_of
+from clawsweep.source.index import Index
+from clawsweep.source.languages import is_source
 from clawsweep.state.runs import FileAccount
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
@@ -29,7 +29,7 @@ _AUDIT_BATCH = 3000  # units whose names are searched for together
 
 @dataclass(eq=False)
 class Packet:
-    units: list[Unit]
+    units: list[UnitWithContext]
     known: list[str]
     prompt: str
 
@@ -49,7 +49,7 @@ class Plan:
     runner: Runner
     prompter: Prompter
     checked: list[Claim]  # from the built-in checks
-    units: list[Unit]
+    units: list[UnitWithContext]
     results: Results
     packets: list[Packet]
 
@@ -62,9 +62,10 @@ def make_plan(workspace: Workspace, request: ReviewRequest, *, dry_run: bool = F
     target = _find_target(workspace, request, dry_run)
     runner = Runner(request.provider, target.workspace.config.provider, workspace.store.folder)
     prompter = Prompter(target, request, runner.prompt_limit)
-    units = [] if runner.name == NO_MODEL else _units(target, prompter.code_limit)
-    for start in range(0, len(units), _AUDIT_BATCH):
-        attach_context(units[start : start + _AUDIT_BATCH], target.index)
+    bare = [] if runner.name == NO_MODEL else _units(target, prompter.code_limit)
+    units: list[UnitWithContext] = []
+    for start in range(0, len(bare), _AUDIT_BATCH):
+        units += with_context(bare[start : start + _AUDIT_BATCH], target.index)
     checked = run_checks(target.diff) if target.diff else []  # after the context, whose search finds most of its names
     if request.mode == "deslopify":
         _note_use_counts(units, target.index)
@@ -72,11 +73,26 @@ def make_plan(workspace: Workspace, request: ReviewRequest, *, dry_run: bool = F
     if request.fail_on and results.lost_a_finding:
         results.by_unit.clear()
     groups = pack([unit for unit in units if unit not in results.by_unit], prompter.code_limit)
-    packets = list(_packets(groups, Memory(target, request), checked, prompter)) if groups else []
+    packets = (
+        list(
+            _packets(
+                groups,
+                KnownFindings(
+                    target, gated=request.fail_on is not None, accept_new_dismissals=request.accept_new_dismissals
+                ),
+                checked,
+                prompter,
+            )
+        )
+        if groups
+        else []
+    )
     return Plan(request, target, runner, prompter, checked, units, results, packets)
 
 
-def _packets(groups: list[list[Unit]], memory: Memory, checked: list[Claim], prompter: Prompter) -> Iterator[Packet]:
+def _packets(
+    groups: list[list[UnitWithContext]], memory: KnownFindings, checked: list[Claim], prompter: Prompter
+) -> Iterator[Packet]:
     for group in groups:
         known = memory.prompt_lines(group)
         paths = {unit.file.path for unit in group} | {each.file.path for unit in group for each in unit.context}
@@ -99,7 +115,8 @@ def _find_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) ->
         selection.narrow_change(target, request.features)
         return target
     features = selection.feature_target(workspace, request, dry_run)
-    features.checked_since = target.checked_since if target else None
+    if target:
+        features.checked_since, features.choice = target.checked_since, target.choice
     return features
 
 
@@ -133,7 +150,7 @@ def _changed_rows(unit: Unit) -> int:
     return len(unit.added) + len(unit.removed)
 
 
-def _note_use_counts(units: list[Unit], index: Index) -> None:
+def _note_use_counts(units: list[UnitWithContext], index: Index) -> None:
     declared = [
         (unit, symbol.name)
         for unit in units

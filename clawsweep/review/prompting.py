@@ -5,16 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from clawsweep.changes.target import Target
+from clawsweep.context.render import render_context, render_units
+from clawsweep.context.rules import Rules
+from clawsweep.context.sources import Snippet, UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers.prompts import prompt_text
-from clawsweep.review.context import Snippet
-from clawsweep.review.excerpts import quoted, section
-from clawsweep.review.render import render_context, render_units
 from clawsweep.review.request import ReviewRequest
-from clawsweep.review.rules import Rules
-from clawsweep.review.target import Target
-from clawsweep.review.units import Unit
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import quoted, section
 from clawsweep.text import digest
 
 # In characters.
@@ -46,18 +45,20 @@ class Prompter:
             raise ClawsweepError(f"a prompt of {self._limit:,} characters has no room for code", Exit.USAGE, hint)
         self.code_limit = min(CODE, int(self._room * 0.55))
 
-    def review(self, units: Sequence[Unit], known: Sequence[str], asked_for: Sequence[Snippet] | None = None) -> str:
+    def review(
+        self, units: Sequence[UnitWithContext], known: Sequence[str], asked_for: Sequence[Snippet] | None = None
+    ) -> str:
         """Fixed text comes first, so that the provider's prompt cache hits."""
         tail = [section("Known findings", _cut(quoted("\n".join(known)), self._share(KNOWN)))]
         if asked_for is not None:
             tail.append("What you asked for is now in the context, as far as it exists. Give your whole, final answer.")
         return self._assemble(self._instructions, units, tail, asked_for or ())
 
-    def verify(self, units: Sequence[Unit], claims: str, named: Sequence[Snippet]) -> str:
+    def verify(self, units: Sequence[UnitWithContext], claims: str, named: Sequence[Snippet]) -> str:
         instructions = "\n\n".join(map(review_text, ("verify", "reading")))
         return self._assemble(instructions, units, [section("Claims", claims)], named)
 
-    def keys(self, units: Sequence[Unit], settings: str) -> dict[Unit, str]:
+    def keys(self, units: Sequence[UnitWithContext], settings: str) -> dict[UnitWithContext, str]:
         """Line numbers, commit messages and known findings stay out, so that they cost no call."""
         schema = Path(__file__).with_name("answers.py").read_text("utf-8")
         shared = digest(self._instructions, self._guidance, schema, settings)
@@ -75,7 +76,9 @@ class Prompter:
             keys[unit] = f"{key[:32]}{seen[key]}"
         return keys
 
-    def _assemble(self, instructions: str, units: Sequence[Unit], tail: list[str], extra: Sequence[Snippet]) -> str:
+    def _assemble(
+        self, instructions: str, units: Sequence[UnitWithContext], tail: list[str], extra: Sequence[Snippet]
+    ) -> str:
         paths = list(dict.fromkeys(unit.file.path for unit in units))
         code = render_units(units)
         change = self._target.change

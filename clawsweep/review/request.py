@@ -6,19 +6,10 @@ from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.providers.settings import ProviderChoice
+from clawsweep.repo.change import ChangeChoice
 from clawsweep.state.enums import UNRESOLVED, Mode, Severity
 from clawsweep.state.findings import Finding
 from clawsweep.state.runs import Run, Shard
-
-
-class ChangeChoice(NamedTuple):
-    """The content to review. With no field set, the commits of the current branch."""
-
-    since: str | None = None  # the change starts at the merge base with this ref
-    until: str | None = None  # the commit where it ends, if not HEAD
-    include_dirty: bool = False
-    staged: bool = False
-    own_commits: bool = True  # False: without `since`, start at HEAD instead of the branch's base
 
 
 class FeatureChoice(NamedTuple):
@@ -44,7 +35,7 @@ class ReviewRequest(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class ReviewResult:
     run: Run
     findings: list[Finding]  # all that this run saw, dismissed ones too, most severe first
     subject: str  # what was reviewed, in words

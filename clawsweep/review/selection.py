@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from clawsweep.changes.diff import FileDiff, skipped
+from clawsweep.changes.target import Target
+from clawsweep.changes.units import Unit
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.mapping.index import Index
+from clawsweep.findings.query import in_project
 from clawsweep.mapping.ownership import Owners, risk_order
-from clawsweep.mapping.sync import current_features, map_repository
 from clawsweep.mapping.tree import Tree
+from clawsweep.mapping.update import current_features, map_repository
 from clawsweep.repo.policy import Skip, require_included
-from clawsweep.review.diff import FileDiff, skipped
-from clawsweep.review.listing import in_project
 from clawsweep.review.request import FeatureChoice, ReviewRequest
-from clawsweep.review.target import Target
-from clawsweep.review.units import Unit
+from clawsweep.source.index import Index
 from clawsweep.state.enums import Mode
 from clawsweep.state.features import Analysis, Feature
-from clawsweep.state.findings import Finding
 from clawsweep.state.runs import FileAccount, Run, Shard
 from clawsweep.text import digest, plural
 from clawsweep.workspace import Workspace
@@ -80,17 +79,6 @@ def owned_units(target: Target, units: Iterable[Unit]) -> list[Unit]:
 def touched_features(target: Target) -> list[Feature]:
     changed = {file.path for file in target.files}
     return [each for each in current_features(target.workspace, dry_run=True) if changed & _paths([each])]
-
-
-def assign_features(workspace: Workspace, findings: Sequence[Finding]) -> None:
-    """Maps the repository only if the stored map lacks a finding's file."""
-    places = [(finding, finding.place) for finding in findings if finding.place]
-    owners = Owners(workspace.store.mentioning(Feature, {place.path for _, place in places}))
-    if not all(owners.of(place.path, place.symbol) for _, place in places):
-        owners = Owners(current_features(workspace))
-    for finding, place in places:
-        if owner := owners.nearest(place.path, place.symbol):
-            finding.feature_id = owner.id
 
 
 def record_reviewed(target: Target, run: Run, mode: Mode) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.mapping.sync import map_repository
+from clawsweep.findings.query import in_project
+from clawsweep.findings.status import refresh_features
+from clawsweep.mapping.update import map_repository
 from clawsweep.output.markdown import markdown_report
-from clawsweep.review.engine import gate
-from clawsweep.review.listing import in_project
-from clawsweep.review.request import Outcome, ReviewRequest
-from clawsweep.review.statuses import refresh_features
+from clawsweep.review.pipeline import gate
+from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.state.dismissals import apply_dismissals, stored_dismissals
 from clawsweep.state.enums import DISMISSED, Severity
 from clawsweep.state.features import Feature
@@ -32,7 +32,7 @@ class Part(NamedTuple):
 
 def merge_shards(
     workspace: Workspace, folders: Sequence[Path], project: str | None, fail_on: Severity | None
-) -> Outcome:
+) -> ReviewResult:
     head = workspace.git.commit("HEAD") if workspace.git else None
     parts = _latest_parts(folders, head)
     features = {feature.id: feature for feature in in_project(map_repository(workspace).features, project)}
@@ -54,7 +54,7 @@ def merge_shards(
     store.save(run)
     store.write(report := store.path("reports", f"{run.id}.md"), markdown_report(findings, features))
     subject = f"{plural(len(run.claimed_feature_ids), 'feature')} of {plural(len(parts), 'shard')}"
-    outcome = Outcome(run, _as_judged(store, findings) if fail_on else findings, subject, len(parts), report)
+    outcome = ReviewResult(run, _as_judged(store, findings) if fail_on else findings, subject, len(parts), report)
     hint = "Run those shards again at this commit, then merge again."
     incomplete = ClawsweepError(problem, hint=hint, code="incomplete") if problem else None
     outcome.error = incomplete or gate(outcome, ReviewRequest(None, fail_on=fail_on))

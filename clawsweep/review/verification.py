@@ -4,26 +4,25 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from clawsweep.changes.changed_symbols import is_distinctive
+from clawsweep.context.requested import look_up
+from clawsweep.context.sources import BROKEN_USE, Snippet, UnitWithContext
+from clawsweep.findings.claim import Claim
+from clawsweep.findings.quotes import span_of
 from clawsweep.providers.base import Access
 from clawsweep.review.answers import VerifyAnswer
-from clawsweep.review.claims import Claim
-from clawsweep.review.context import BROKEN_USE, Snippet
 from clawsweep.review.evidence import check_quote
-from clawsweep.review.excerpts import quoted
-from clawsweep.review.lookup import look_up
-from clawsweep.review.places import span_of
 from clawsweep.review.plan import Plan
-from clawsweep.review.subjects import is_distinctive
-from clawsweep.review.units import Unit
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import quoted
 from clawsweep.text import squeeze
 
 _NAMED = re.compile(r"(`?)([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(\(?)")
 
 
-def unverified(plan: Plan) -> list[list[Unit]]:
+def unverified(plan: Plan) -> list[list[UnitWithContext]]:
     """The units that have claims and no verdicts, in groups that fit a call with their claims."""
-    groups: list[list[Unit]] = []
+    groups: list[list[UnitWithContext]] = []
     size = limit = plan.prompter.code_limit
     for unit in plan.units:
         result = plan.results.by_unit.get(unit)
@@ -37,7 +36,7 @@ def unverified(plan: Plan) -> list[list[Unit]]:
     return groups
 
 
-def verify(plan: Plan, units: list[Unit], workdir: Path | None) -> None:
+def verify(plan: Plan, units: list[UnitWithContext], workdir: Path | None) -> None:
     index = plan.target.index
     claims = [claim for unit in units for claim in plan.results.by_unit[unit].claims]
     named = [snippet for claim in claims for snippet in _cited(plan, claim)] + look_up(index, *map(_names, claims))

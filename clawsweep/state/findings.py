@@ -8,6 +8,7 @@ from clawsweep.state.base import Dated, Id, Model, now
 from clawsweep.state.enums import CONFIDENCES, SEVERITIES, Category, Confidence, FindingStatus, Severity, Triage
 
 Line = Annotated[int | None, AfterValidator(lambda line: line or None)]
+_SUGGESTIONS = ("maintainability", "test-gap", "docs-gap")
 _URGENT = ("security", "data-loss", "concurrency")
 
 
@@ -66,6 +67,8 @@ class Finding(Dated):
     linked_patch_attempt_ids: list[str] = Field(default_factory=list)
     created_by_run_id: str
     check: str | None = None  # the built-in check that found it; None for a model
+    linter: str | None = None  # the analyser that reported it, through `--lint-report`
+    replacement: str | None = None  # new text for the lines of its place, where the fix is small and certain
     preexisting: bool = False  # older than the change that was under review; fails no gate
     last_seen: Sighting | None = None
     revalidated_against: str | None = None  # digest of the code and context at the last revalidation
@@ -81,6 +84,11 @@ class Finding(Dated):
     @property
     def triage_class(self) -> Triage:
         return self.triage or derive_triage(self.category, self.confidence)
+
+    @property
+    def is_serious(self) -> bool:
+        """Whether it is shown in full. Every other finding takes one line, and is never an inline comment."""
+        return self.severity != "low" and self.confidence != "low" and self.category not in _SUGGESTIONS
 
     def move_to(self, entry: HistoryEntry) -> None:
         self.status = entry.status or self.status

@@ -61,6 +61,9 @@ class Run(Record):
     patch_attempt_ids: list[str] = Field(default_factory=list)
     errors: list[RunError] = Field(default_factory=list)
     base_sha: str | None = None  # None for a review of features
+    branch: str | None = None
+    subject: str | None = None  # what was reviewed, in words
+    summary: str | None = None  # the model's two or three sentences on what the change does
     provider: str | None = None
     model: str | None = None
     shard: Shard | None = None

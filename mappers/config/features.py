@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from clawsweep.mapping.ecosystem import Ecosystem, Package, Seed
-from clawsweep.mapping.languages import languages
 from clawsweep.mapping.roles import Role
 from clawsweep.mapping.tree import Tree
+from clawsweep.source.languages import languages
 
 # Each pattern is for the end of a path, from a slash on.
 _ROLES = (

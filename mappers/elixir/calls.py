@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from clawsweep.mapping.call_rules import CallRules
+from clawsweep.source.call_rules import CallRules
 
 HERE = Path(__file__).parent
 _FROM_KERNEL = """abs apply binary_part div elem hd inspect is_nil is_struct length max min node raise rem round self

@@ -3,7 +3,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from clawsweep.mapping.call_rules import Binding, CallRules, Lookup, Modules
+from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
 
 
 def _bindings(statement: str) -> Iterator[Binding]:

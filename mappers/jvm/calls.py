@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from clawsweep.mapping.call_rules import CallRules
+from clawsweep.source.call_rules import CallRules
 
 HERE = Path(__file__).parent
 _PROVIDED = frozenset(

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from clawsweep.mapping.call_rules import Binding, CallRules, Lookup, Modules
 from clawsweep.mapping.manifests import Data
 from clawsweep.repo.snapshots import Snapshot
+from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
 
 HERE = Path(__file__).parent
 _STATEMENT = re.compile(r"""(.*?)(?:\bfrom\s*|=\s*require\(\s*)["']([^"']+)["']""", re.DOTALL)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from clawsweep.mapping.call_rules import CallRules
+from clawsweep.source.call_rules import CallRules
 
 HERE = Path(__file__).parent
 _FROM_OBJECT = """class clone display dup eql? fail format freeze gem hash inspect load loop method name new open p pp

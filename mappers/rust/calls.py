@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from clawsweep.mapping.call_rules import Binding, CallRules, Lookup, Modules
 from clawsweep.repo.snapshots import Snapshot
+from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
 
 _CRATE_NAME = re.compile(r'^name\s*=\s*"(.+)"', re.MULTILINE)
 _LONGEST_PATH = 30

@@ -14,14 +14,14 @@ from clawsweep.bot.config import BotConfig, load_config
 from clawsweep.bot.implement.commands import intent_of, is_bare_command
 from clawsweep.bot.implement.issue import visible
 from clawsweep.bot.items import numbers_closed_by, parse_item
-from clawsweep.bot.named_code import named_code
-from clawsweep.bot.related_paths import related_paths
 from clawsweep.bot.sweep.readme import replace_part
 from clawsweep.bot.sweep.record import Record, read_record
+from clawsweep.context.named_code import named_code
+from clawsweep.context.related_paths import related_paths
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import GitHub, GitHubError
-from clawsweep.github.comments import marker, marker_name, marker_time
-from clawsweep.mapping.index import Index
+from clawsweep.forge.github.client import GitHub, GitHubError
+from clawsweep.forge.github.comments import marker, marker_name, marker_time
+from clawsweep.source.index import Index
 from clawsweep.workspace import open_workspace
 from tests.support.github import FakeGitHub, ago
 

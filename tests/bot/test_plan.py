@@ -1,4 +1,4 @@
-from clawsweep.github.comments import marker
+from clawsweep.forge.github.comments import marker
 from tests.bot.sweeping import configure
 from tests.support.github import ago
 

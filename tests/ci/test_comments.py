@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from clawsweep.github.client import GitHub
-from clawsweep.github.reviews import post_review
-from clawsweep.output.gfm import Verdict
+from clawsweep.forge.github.client import GitHub
+from clawsweep.forge.github.reviews import post_review
+from clawsweep.output.github_markdown import ReviewSummary
 from clawsweep.output.report import Site
 from tests.ci.hosting import BUGGY, CLEAN
 from tests.output.records import completed_run, finding
@@ -19,7 +19,7 @@ ADDED = "@@ -0,0 +1,100 @@\n" + "+line\n" * 100
 def post(github):
     github.add_pull(sha=HEAD, files={"app.py": ADDED})
     client = GitHub(github.repo, github.token, writable=True)
-    return lambda *findings: post_review(client, 1, HEAD, Verdict(completed_run(), findings, Site(), "commits"))
+    return lambda *findings: post_review(client, 1, HEAD, ReviewSummary(completed_run(), findings, Site(), "commits"))
 
 
 def open_pull(host, github):

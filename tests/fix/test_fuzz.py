@@ -11,8 +11,8 @@ from clawsweep.fix.contents import edited, fit_diff, read_contents, text_of
 from clawsweep.fix.guards import check_patch
 from clawsweep.fix.patch import Edit, Rejected, render_diff, replacements
 from clawsweep.fix.proposal import Proposal, Substitutions
-from clawsweep.mapping.index import Index
 from clawsweep.providers.answers import parse_answer
+from clawsweep.source.index import Index
 from clawsweep.workspace import open_workspace
 from tests.fix.samples import FILES
 

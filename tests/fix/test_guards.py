@@ -2,8 +2,8 @@ import pytest
 
 from clawsweep.fix.patch import Edit as TextEdit
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.tests_kept import check_tests_kept
-from clawsweep.fix.tests_kept import tests_in as only_tests
+from clawsweep.fix.test_changes import check_tests_kept
+from clawsweep.fix.test_changes import tests_in as only_tests
 from tests.fix.samples import BUGGY, FINDING, FIX, GOOD, MENDED, NEW_TEST, OLD_TEST, add_finding, attempts, tree
 from tests.support.scripted import Edit
 

@@ -3,8 +3,8 @@ import time
 import pytest
 
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import GitHub, GitHubError, Unavailable
-from clawsweep.github.comments import marker, post_or_edit
+from clawsweep.forge.github.client import GitHub, GitHubError, Unavailable
+from clawsweep.forge.github.comments import marker, post_or_edit
 from tests.support.github import FakeGitHub, openapi, shapes
 
 

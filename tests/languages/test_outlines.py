@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from clawsweep.mapping.languages import language_of, languages
-from clawsweep.mapping.outline import Symbol, extract_outline
+from clawsweep.source.languages import language_of, languages
+from clawsweep.source.outline import Symbol, extract_outline
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.txt"))
 

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from clawsweep.mapping.division import Division
-from clawsweep.mapping.drafts import draft_features
 from clawsweep.mapping.globs import Globs
-from clawsweep.mapping.languages import language_of
+from clawsweep.mapping.partition import Division
+from clawsweep.mapping.records import draft_features
 from clawsweep.mapping.tree import Tree
+from clawsweep.source.languages import language_of
 from clawsweep.workspace import open_workspace
 from tests.mapping.support import Map
 from tests.support.mutation import damaged_files, damaged_value

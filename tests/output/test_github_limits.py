@@ -1,7 +1,7 @@
 import re
 
 from clawsweep.output.annotations import annotations
-from clawsweep.output.gfm import MAX_STEP_SUMMARY, Verdict, line_comment, pull_summary, step_summary
+from clawsweep.output.github_markdown import MAX_STEP_SUMMARY, ReviewSummary, line_comment, pull_summary, step_summary
 from clawsweep.output.report import Site
 from clawsweep.state.enums import SEVERITIES
 from clawsweep.state.runs import FileAccount
@@ -13,7 +13,7 @@ SITE = Site("", "https://github.example/acme/widgets/blob/abc")
 def test_the_step_summary_fits_in_bytes_and_counts_what_it_left_out():
     findings = [finding(number, title="é" * 200) for number in range(5000)]
     files = [FileAccount(path=f"{number}.bin", status="skipped", reason="binary") for number in range(5000)]
-    text = step_summary(Verdict(completed_run(files=files), findings, SITE, "commits"), {}, MAX_STEP_SUMMARY)
+    text = step_summary(ReviewSummary(completed_run(files=files), findings, SITE, "commits"), {}, MAX_STEP_SUMMARY)
     assert MAX_STEP_SUMMARY - 2000 < len(text.encode()) <= MAX_STEP_SUMMARY
     left = int(re.search(r"([\d,]+) more findings left out", text)[1].replace(",", ""))
     assert left + text.count("app.py#L2") == 5000
@@ -40,7 +40,7 @@ def test_text_stays_text_in_an_annotation():
 
 def test_text_stays_text_in_summaries_and_comments():
     run = completed_run(model=HOSTILE, files=[FileAccount(path=HOSTILE, status="failed", reason=HOSTILE)])
-    verdict = Verdict(run, [hostile_finding()], SITE, HOSTILE, HOSTILE, [HOSTILE])
+    verdict = ReviewSummary(run, [hostile_finding()], SITE, HOSTILE, HOSTILE, [HOSTILE])
     texts = step_summary(verdict, {"report": HOSTILE}, 60_000), pull_summary(verdict, 60_000)
     for page in map(Rendered, [*texts, line_comment(hostile_finding())]):
         assert not {"img", "script", "b", "h1"} & set(page.tags)

@@ -5,14 +5,15 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clawsweep.mapping.index import SourceFile
+from clawsweep.changes.diff import FileDiff
+from clawsweep.changes.units import units_of
+from clawsweep.context.render import render_units
+from clawsweep.context.sources import UnitWithContext
+from clawsweep.findings.quotes import cite, relocate
 from clawsweep.repo.hunks import diff_texts
-from clawsweep.review.diff import FileDiff
-from clawsweep.review.packing import pack
-from clawsweep.review.places import cite, relocate
-from clawsweep.review.render import render_units
-from clawsweep.review.units import units_of
+from clawsweep.review.packets import pack
 from clawsweep.secrets import mask
+from clawsweep.source.index import SourceFile
 from clawsweep.state.dismissals import Dismissal, set_dismissal, stored_dismissals
 from clawsweep.state.findings import Evidence, Finding
 from clawsweep.state.store import Store
@@ -52,7 +53,9 @@ def test_each_changed_line_is_in_exactly_one_unit_and_one_packet(old, new, limit
     units = units_of(file, limit)
     assert sorted(line for unit in units for line in unit.added) == sorted(file.added)
     assert sorted(line for unit in units for line in unit.removed) == sorted(file.removed)
-    assert Counter(unit for packet in pack(units, limit * 3) for unit in packet) == Counter(units)
+    assert Counter(
+        unit for packet in pack([UnitWithContext(unit.file, unit.rows) for unit in units], limit * 3) for unit in packet
+    ) == Counter(units)
     shown = render_units(units).split("\n")
     assert all(f"{line}+ {new[line - 1]}".rstrip() in shown for line in file.added)
 

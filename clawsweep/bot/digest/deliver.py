@@ -12,7 +12,7 @@ from clawsweep.bot.items import fetch_item
 from clawsweep.bot.rules import DIGEST_MARKER
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.comments import find_comment, post_or_edit
+from clawsweep.forge.github.comments import find_comment, post_or_edit
 
 _DISCORD_CHARACTERS = 1900
 log = logging.getLogger(__name__)

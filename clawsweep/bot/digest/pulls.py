@@ -8,11 +8,11 @@ from clawsweep.bot.items import Item, fetch_item, numbers_closed_by, parse_item
 from clawsweep.bot.prompts import clip, clip_line, instructions, joined, patch_text, quote
 from clawsweep.bot.rules import is_by_maintainer
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import Json
-from clawsweep.github.comments import author_of
+from clawsweep.forge.github.client import Json
+from clawsweep.forge.github.comments import author_of
 from clawsweep.providers.base import Answer
 from clawsweep.repo.patterns import configured_patterns
-from clawsweep.review.excerpts import section
+from clawsweep.source.excerpts import section
 from clawsweep.state.cache import Cache
 from clawsweep.text import digest
 

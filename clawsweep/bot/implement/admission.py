@@ -12,7 +12,7 @@ from clawsweep.bot.implement.progress import Progress
 from clawsweep.bot.implement.refusals import live_blockers
 from clawsweep.bot.implement.settings import is_owner_allowed, most_admissions, most_live_workers, switched_off
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 

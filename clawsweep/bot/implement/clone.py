@@ -13,8 +13,8 @@ from clawsweep.bot.remote import check_out, fetch, narrow, signed_in
 from clawsweep.bot.target import Bot
 from clawsweep.fix.contents import plain_place
 from clawsweep.fix.notices import private_folder
-from clawsweep.fix.remote import push
 from clawsweep.repo.git import Git
+from clawsweep.repo.remote import push
 from clawsweep.workspace import Workspace, open_workspace
 
 _SETTINGS = {

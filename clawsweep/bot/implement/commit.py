@@ -11,8 +11,8 @@ from clawsweep.fix.contents import read_contents, text_of
 from clawsweep.fix.guards import check_patch
 from clawsweep.fix.patch import Edit, Rejected, render_diff
 from clawsweep.fix.publish import commit_diff
-from clawsweep.mapping.index import Index
 from clawsweep.output import escape
+from clawsweep.source.index import Index
 
 # In a title or a commit message these would mention someone, close another issue or skip the checks.
 _ACTIVE = re.compile(r"[@#\[\]]|://|\bGH-", re.IGNORECASE)

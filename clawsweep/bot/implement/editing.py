@@ -17,9 +17,9 @@ from clawsweep.fix.journal import exclusive
 from clawsweep.fix.loop import Task, run_task
 from clawsweep.fix.patch import Rejected
 from clawsweep.fix.validation import execute, output_of
-from clawsweep.mapping.index import Index
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice, count_from
+from clawsweep.source.index import Index
 from clawsweep.state.patches import CommandResult, PatchAttempt
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace

@@ -9,7 +9,7 @@ from clawsweep.bot.implement.progress import Progress
 from clawsweep.bot.implement.router_log import Handled, RouterLog
 from clawsweep.bot.implement.status import headline
 from clawsweep.bot.sweep.record import Record, read_record
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 
 

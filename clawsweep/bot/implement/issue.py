@@ -8,10 +8,10 @@ from clawsweep.bot.implement.job import Job, branch_of
 from clawsweep.bot.implement.progress import Blocked
 from clawsweep.bot.implement.routes import holding
 from clawsweep.bot.items import Item, fetch_item, is_in, referring_items
-from clawsweep.bot.sweep.snapshot import Snapshot
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import Json
-from clawsweep.github.comments import is_from_app, marker_name
+from clawsweep.forge.github.client import Json
+from clawsweep.forge.github.comments import is_from_app, marker_name
 
 PULL_MARKER = "implement"
 _CODE_OR_HIDDEN = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)

@@ -5,17 +5,17 @@ from typing import Literal
 
 from clawsweep.bot.implement.issue import Issue, visible
 from clawsweep.bot.implement.job import Job
-from clawsweep.bot.named_code import named_code
 from clawsweep.bot.prompts import clip_line, instructions, joined, quote
-from clawsweep.bot.related_paths import related_paths
 from clawsweep.bot.sweep.prompt import comments_part
-from clawsweep.fix.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
-from clawsweep.mapping.index import Index
+from clawsweep.context.named_code import named_code
+from clawsweep.context.related_paths import related_paths
+from clawsweep.context.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.providers.base import Access, Answer
 from clawsweep.providers.runner import Runner
 from clawsweep.repo.policy import is_test
 from clawsweep.repo.private_copy import private_copy
-from clawsweep.review.excerpts import excerpt, section, show_path
+from clawsweep.source.excerpts import excerpt, section, show_path
+from clawsweep.source.index import Index
 from clawsweep.workspace import Workspace
 
 _PLAN_SECONDS = 30 * 60

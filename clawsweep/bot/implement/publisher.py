@@ -15,8 +15,8 @@ from clawsweep.bot.prompts import joined, prose
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.description import proof_blocks
-from clawsweep.github.client import GitHubError, Json, Unavailable
-from clawsweep.github.comments import marker
+from clawsweep.forge.github.client import GitHubError, Json, Unavailable
+from clawsweep.forge.github.comments import marker
 from clawsweep.text import digest
 
 Result = tuple[Outcome, str]

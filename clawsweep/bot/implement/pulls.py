@@ -3,7 +3,7 @@
 from clawsweep.bot.implement.progress import Blocked, Progress
 from clawsweep.bot.items import parse_item
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import Json
+from clawsweep.forge.github.client import Json
 
 _GREEN = ("success", "neutral", "skipped")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from clawsweep.bot.implement.issue import Issue, fetch_issue, named, visible
 from clawsweep.bot.implement.routes import holding
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import GitHubError, Json, Unavailable
+from clawsweep.forge.github.client import GitHubError, Json, Unavailable
 from clawsweep.secrets import find_secrets
 
 _MOST_REFERENCES = 20

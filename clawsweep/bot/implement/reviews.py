@@ -9,7 +9,7 @@ from clawsweep.bot.items import days_since, fetch_item
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.sweep.record import Record, records_in
 from clawsweep.bot.target import Bot
-from clawsweep.github.comments import find_comment, marker_time
+from clawsweep.forge.github.comments import find_comment, marker_time
 from clawsweep.output import escape
 from clawsweep.state.base import now
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.review.engine import review
-from clawsweep.review.request import ChangeChoice, ReviewRequest
+from clawsweep.repo.change import ChangeChoice
+from clawsweep.review.pipeline import review
+from clawsweep.review.request import ReviewRequest
 from clawsweep.state.findings import Finding
 from clawsweep.workspace import Workspace
 

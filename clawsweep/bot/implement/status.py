@@ -7,8 +7,8 @@ from clawsweep.bot.implement.job import Job
 from clawsweep.bot.implement.progress import Outcome, Progress
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import GitHubError
-from clawsweep.github.comments import post_or_edit
+from clawsweep.forge.github.client import GitHubError
+from clawsweep.forge.github.comments import post_or_edit
 from clawsweep.state.base import now
 
 _MARKER = "implement-status"

@@ -18,10 +18,10 @@ from clawsweep.bot.models import is_no_fault_of_item, lane_runner, require_ready
 from clawsweep.bot.prompts import joined, quote
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.github.client import Json
+from clawsweep.forge.github.client import Json
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.review.excerpts import section
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import section
 from clawsweep.state.config import ProviderConfig
 from clawsweep.workspace import Workspace
 

@@ -4,7 +4,7 @@ from clawsweep.bot.intake.decision import Decision, Rules
 from clawsweep.bot.items import Item, fetch_item
 from clawsweep.bot.labels import Labeller
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.comments import post_or_edit
+from clawsweep.forge.github.comments import post_or_edit
 
 
 def carry_out(issue: Item, decision: Decision, rules: Rules, labeller: Labeller) -> None:

@@ -8,7 +8,7 @@ from clawsweep.bot.prompts import clip_line, instructions, joined, quote
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.snapshots import read_plain_file
-from clawsweep.review.excerpts import section
+from clawsweep.source.excerpts import section
 from clawsweep.text import decode
 
 

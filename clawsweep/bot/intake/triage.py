@@ -18,7 +18,7 @@ from clawsweep.bot.labels import Labeller
 from clawsweep.bot.rules import is_maintainer
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import Unavailable
+from clawsweep.forge.github.client import Unavailable
 from clawsweep.secrets import mask
 from clawsweep.state.base import now
 

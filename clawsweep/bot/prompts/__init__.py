@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from clawsweep.github.client import Json
+from clawsweep.forge.github.client import Json
 from clawsweep.output import escape
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.repo.policy import is_secret_file
-from clawsweep.review.excerpts import quoted, show_path
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import quoted, show_path
 from clawsweep.text import squeeze
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from clawsweep.bot.rules import Block
 from clawsweep.bot.sweep.guards import ARCHIVING, CLOSE_MARKER, first_block
 from clawsweep.bot.sweep.record import Record
 from clawsweep.bot.target import Bot
-from clawsweep.github.comments import post_or_edit
+from clawsweep.forge.github.comments import post_or_edit
 from clawsweep.state.base import now
 from clawsweep.state.files import write_atomically
 from clawsweep.text import json_text

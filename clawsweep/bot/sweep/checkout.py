@@ -6,8 +6,8 @@ from pathlib import Path
 
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.mapping.index import Index
 from clawsweep.repo.snapshots import Revision
+from clawsweep.source.index import Index
 from clawsweep.workspace import open_workspace
 
 

@@ -11,7 +11,7 @@ from clawsweep.bot.sweep.cadence import NEW_ISSUE_DAYS, Priority, is_due, may_be
 from clawsweep.bot.sweep.plan import is_swept
 from clawsweep.bot.sweep.readme import replace_part
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.output import escape
 

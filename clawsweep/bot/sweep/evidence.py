@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from clawsweep.bot.sweep.answer import Citation, SweepAnswer
 from clawsweep.bot.sweep.checkout import Checkout
-from clawsweep.review.places import find_quote
+from clawsweep.findings.quotes import find_quote
 
 
 class Checked(NamedTuple):

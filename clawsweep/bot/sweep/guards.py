@@ -4,12 +4,12 @@ from datetime import datetime
 
 from clawsweep.bot.items import fetch_item, is_in, numbers_closed_by, referring_items
 from clawsweep.bot.rules import DIGEST_MARKER, HOLDS_DIGEST, Block, close_block, is_maintainer
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.policy import objection
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import Json
-from clawsweep.github.comments import is_from_app, is_own, marker_name
+from clawsweep.forge.github.client import Json
+from clawsweep.forge.github.comments import is_from_app, is_own, marker_name
 from clawsweep.text import digest
 
 CLOSE_MARKER = "sweep-close"

@@ -6,13 +6,13 @@ from typing import Any
 
 from clawsweep.bot.items import Item, open_items
 from clawsweep.bot.rules import is_maintainer
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.cadence import Priority, changed_at_apply, is_due, may_be_active, priority_of
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.shelf import Shelf
-from clawsweep.bot.sweep.snapshot import Snapshot
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import PAGE_SIZE
+from clawsweep.forge.github.client import PAGE_SIZE
 from clawsweep.text import plural
 
 # Beyond these, an updated item is taken to be active. Its review compares the hash before it calls the model.

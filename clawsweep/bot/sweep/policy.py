@@ -4,11 +4,11 @@ from typing import get_args
 
 from clawsweep.bot.config import CloseReason
 from clawsweep.bot.items import days_since
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import GitHubError, Json
-from clawsweep.github.comments import is_from_app
+from clawsweep.forge.github.client import GitHubError, Json
+from clawsweep.forge.github.comments import is_from_app
 
 STALE_DAYS = 60
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 
 from clawsweep.bot.items import days_since, parse_item
-from clawsweep.bot.named_code import named_code
 from clawsweep.bot.prompts import clip_line, instructions, joined, patch_text, quote, without_middle
-from clawsweep.bot.related_paths import related_paths
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.policy import allowed_reasons
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.target import Bot
-from clawsweep.github.client import Json
-from clawsweep.github.comments import author_of
-from clawsweep.mapping.index import SourceFile
-from clawsweep.review.excerpts import Span, excerpt, section, show_path
+from clawsweep.context.named_code import named_code
+from clawsweep.context.related_paths import related_paths
+from clawsweep.forge.github.client import Json
+from clawsweep.forge.github.comments import author_of
+from clawsweep.source.excerpts import Span, excerpt, section, show_path
+from clawsweep.source.index import SourceFile
 
 _CODE_CHARACTERS = 24_000
 _FILES_WITH_HISTORY = 6

@@ -6,7 +6,7 @@ from pathlib import Path
 from clawsweep.bot.items import open_items
 from clawsweep.bot.sweep.dashboard import draw_dashboard
 from clawsweep.bot.sweep.reconcile import reconcile
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from clawsweep.bot.items import fetch_item
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.shelf import Shelf
+from clawsweep.bot.sweep.store import Shelf
 from clawsweep.bot.target import Bot
 from clawsweep.state.base import now
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from clawsweep.bot.items import fetch_item
 from clawsweep.bot.models import is_no_fault_of_item
 from clawsweep.bot.prompts import joined
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.answer import SweepAnswer
 from clawsweep.bot.sweep.cadence import is_due, priority_of
 from clawsweep.bot.sweep.checkout import Checkout
@@ -19,11 +20,10 @@ from clawsweep.bot.sweep.plan import is_active
 from clawsweep.bot.sweep.prompt import code_part, item_part, project_part
 from clawsweep.bot.sweep.record import Record
 from clawsweep.bot.sweep.settings import SweepModel
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.bot.sweep.verdict import blank_record, failed, judged
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
-from clawsweep.github.client import GitHubError
+from clawsweep.forge.github.client import GitHubError
 from clawsweep.providers.base import Access
 from clawsweep.repo.private_copy import private_copy
 

@@ -3,13 +3,13 @@
 from typing import Any
 
 from clawsweep.bot.sweep import wording
+from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.sweep.answer import SweepAnswer
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.evidence import check_citation, proven_fix
 from clawsweep.bot.sweep.plan import is_swept
 from clawsweep.bot.sweep.policy import fixing_pull, objection
 from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.snapshot import Snapshot
 from clawsweep.secrets import mask
 from clawsweep.state.base import now
 from clawsweep.text import digest

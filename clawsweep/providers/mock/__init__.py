@@ -1,4 +1,4 @@
-"""A provider for trying things out: each task's module answers from the prompt alone, by the `TODO_BUG` marker."""
+"""A provider for trying things out: `answer_<task>` answers from the prompt alone, by the `TODO_BUG` marker."""
 
 import json
 from importlib import import_module
@@ -10,5 +10,7 @@ MARKER = "TODO_BUG"
 
 
 def complete(request: Request) -> Reply:
-    answer = import_module(f"{__name__}.{request.task}").answer(request)
+    name = f"answer_{request.task}"
+    modules = (import_module(f"{__name__}.{module}") for module in ("review", "fix", "bot"))
+    answer = next(getattr(module, name) for module in modules if hasattr(module, name))(request)
     return Reply(json.dumps(answer), Usage())

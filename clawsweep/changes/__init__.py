@@ -1,0 +1,1 @@
+"""A change as files, units and changed symbols."""

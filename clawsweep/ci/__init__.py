@@ -1,0 +1,1 @@
+"""Reviewing in CI: the event, the job and its summary."""

@@ -1,0 +1,1 @@
+"""The code outside a change that a model is shown with it."""

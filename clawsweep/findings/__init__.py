@@ -1,0 +1,1 @@
+"""Findings: their identity, their place in the code now, and their status."""

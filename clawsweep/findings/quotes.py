@@ -1,0 +1,105 @@
+"""Places in the code: checking a quote against a file, and finding cited code again after edits."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from itertools import accumulate
+
+from clawsweep.source.excerpts import Span
+from clawsweep.source.index import Index, SourceFile
+from clawsweep.state.findings import Evidence, Finding
+from clawsweep.text import compact
+
+MAX_QUOTED_LINES = 20
+_DISTINCTIVE = 8  # a shorter quote, such as `return`, proves nothing away from its stated line
+_MARGIN = re.compile(r"^\s*(?:\d+[+ ]? ?|[-+] )", re.MULTILINE)
+
+
+def cite(file: SourceFile, start: int, end: int | None = None) -> Evidence:
+    """Evidence for whole lines of a file, with secrets masked."""
+    end = min(end or start, start + MAX_QUOTED_LINES - 1)
+    symbol = file.symbol_at(start)
+    quote = "\n".join(file.lines[start - 1 : end])
+    return Evidence(path=file.path, start_line=start, end_line=end, symbol=symbol and symbol.qualified, quote=quote)
+
+
+def span_of(evidence: Evidence) -> Span:
+    return evidence.start_line or 0, evidence.end_line or evidence.start_line or 0
+
+
+def lines_of(evidence: Evidence) -> range:
+    start, end = span_of(evidence)
+    return range(start, end + 1)
+
+
+def occurrences(file: SourceFile, quote: str, *, whole_lines: bool = False, starting: Span | None = None) -> list[Span]:
+    """`starting` limits the lines on which one may start."""
+    text, ends = _compacted(file)
+    wanted, found = compact(quote), []
+    lines = starting or (1, len(ends))
+    start, stop = ends[min(lines[0], len(ends)) - 1], ends[min(lines[1], len(ends) - 1)] + len(wanted) - 1
+    at = text.find(wanted, start, stop) if wanted else -1
+    while at >= 0:
+        first, last = bisect_right(ends, at), bisect_right(ends, at + len(wanted) - 1)
+        if not whole_lines or (ends[first - 1] == at and ends[last] == at + len(wanted)):
+            found.append((first, last))
+        at = text.find(wanted, at + 1, stop)
+    return list(dict.fromkeys(found))
+
+
+def find_quote(file: SourceFile, quote: str, line: int | None) -> Span | None:
+    """Where a model's quote really stands, nearest to the line that it gave."""
+    if line and line > 0 and (spans := occurrences(file, quote, starting=(line, line))):
+        return spans[0]
+    # Models sometimes copy the line numbers and signs of the prompt.
+    spans = occurrences(file, quote) or occurrences(file, _MARGIN.sub("", quote))
+    span = _nearest(spans, line)
+    if span and len(compact(quote)) < _DISTINCTIVE and len(spans) > 1 and abs(span[0] - (line or 0)) > 2:
+        return None
+    return span
+
+
+def relocate(file: SourceFile, evidence: Evidence, *, whole_lines: bool = True) -> Evidence | None:
+    """The same cited code in this version of a file. An equal line in another function is not the same code."""
+    if not compact(evidence.quote or ""):
+        return evidence.model_copy(update={"path": file.path})
+    find = partial(occurrences, file, evidence.quote or "", whole_lines=whole_lines)
+    in_symbol = evidence.symbol if whole_lines else None
+    if in_symbol and (homes := file.symbols_named.get(in_symbol)):
+        spans = [span for home in homes for span in find(starting=(home.start, home.end))]
+    elif len(spans := find()) > 1 and in_symbol:  # a single one means that the symbol was renamed
+        return None
+    span = _nearest(spans, evidence.start_line)
+    return span and evidence.model_copy(update=dict(cite(file, *span)))
+
+
+def locate(finding: Finding, index: Index, moved_to: Iterable[str] = ()) -> Evidence | None:
+    """A finding's place now; None where its code is gone. `moved_to` are the paths that its file may have taken."""
+    if finding.place is None:
+        return None
+    own = index.file(finding.place.path)
+    for file in [own] if own else filter(None, map(index.file, moved_to)):
+        # clawpatch stored the model's own quote, which may be part of a line.
+        found = relocate(file, finding.place, whole_lines=finding.last_seen is not None)
+        if found and (own or found.quote):
+            return found
+    return None
+
+
+def same_place(one: Evidence, other: Evidence) -> bool:
+    if one.path != other.path:
+        return False
+    (start, end), (other_start, other_end) = span_of(one), span_of(other)
+    return start <= other_end and other_start <= end
+
+
+def _nearest(spans: list[Span], line: int | None) -> Span | None:
+    return min(spans, key=lambda span: abs(span[0] - (line or 0)), default=None)
+
+
+@lru_cache(maxsize=64)
+def _compacted(file: SourceFile) -> tuple[str, list[int]]:
+    """The file without white space, and the offset at which each line ends in it."""
+    lines = list(map(compact, file.lines))
+    return "".join(lines), list(accumulate(map(len, lines), initial=0))

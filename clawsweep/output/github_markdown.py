@@ -1,0 +1,142 @@
+"""A review in GitHub's Markdown: the step summary, the pull request's summary, and the comment on a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from textwrap import dedent
+from typing import NamedTuple
+
+from clawsweep.output.escape import clip, code_block, code_span, line, markdown_line, markdown_prose
+from clawsweep.output.plain import coverage_line, finding_prose, finding_tags, usage_line, verdict_line
+from clawsweep.output.report import Site
+from clawsweep.state.enums import SEVERITIES, Severity
+from clawsweep.state.findings import Finding
+from clawsweep.state.runs import Run
+from clawsweep.text import plural
+
+MAX_STEP_SUMMARY = 1024 * 1024
+_MARKS: dict[Severity, str] = {"critical": "🟥", "high": "🟧", "medium": "🟨", "low": "🟦"}
+_IN_FULL = 50
+_MOST_LISTED = 25
+_ROOM_FOR_COUNT = 200
+
+
+class ReviewSummary(NamedTuple):
+    run: Run
+    findings: Sequence[Finding]  # the unresolved ones, most severe first, on the lines that `site` shows
+    site: Site
+    subject: str
+    problem: str = ""  # why the job fails, or would have
+    new_dismissals: Sequence[str] = ()
+
+
+def step_summary(verdict: ReviewSummary, counts: dict[str, object], room: int) -> str:
+    """At most `room` bytes. The heading and the counts are the ones that clawpatch wrote."""
+    first, rest = verdict.findings[:_IN_FULL], verdict.findings[_IN_FULL:]
+    entries = chain(
+        (finding_section(each, verdict.site) for each in first), (_item(each, verdict.site) for each in rest)
+    )
+    listed = "\n".join(f"- {name}: {markdown_line(str(value))}" for name, value in counts.items())
+    return _summary("Clawpatch review", verdict, entries, f"{_account(verdict)}\n\n{_folded('Counts', listed)}\n", room)
+
+
+def pull_summary(verdict: ReviewSummary, room: int) -> str:
+    entries = (_item(finding, verdict.site) for finding in verdict.findings)
+    return _summary("clawsweep review", verdict, entries, _account(verdict), room)
+
+
+def finding_section(finding: Finding, site: Site) -> str:
+    blocks = [f"### {_MARKS[finding.severity]} {finding.severity}: {_title(finding)}", _place(finding, site)]
+    if (place := finding.place) and place.quote:
+        suffix = re.search(r"\.(\w{1,10})\Z", place.path, re.ASCII)  # GitHub takes an extension for its language
+        blocks.append(code_block(clip(dedent(place.quote), 2000), suffix[1] if suffix else ""))
+    return "\n\n".join([*filter(None, blocks), *_explanation(finding)]) + "\n\n"
+
+
+def line_comment(finding: Finding) -> str:
+    return "\n\n".join(
+        [f"{_MARKS[finding.severity]} **{finding.severity}**: {_title(finding)}", *_explanation(finding)]
+    )
+
+
+def fitting(entries: Iterable[str], room: int) -> list[str]:
+    """The first entries, as many as fit in `room` bytes beside the line that `left_out` gives."""
+    kept = []
+    for entry in entries:
+        if (room := room - len(entry.encode())) < _ROOM_FOR_COUNT:
+            break
+        kept.append(entry)
+    return kept
+
+
+def left_out(count: int) -> str:
+    more = plural(count, "more finding")
+    return f"\n**{more} left out** for want of room. `--output` writes them all to a file.\n" if count else ""
+
+
+def _summary(heading: str, verdict: ReviewSummary, entries: Iterable[str], closing: str, room: int) -> str:
+    opening = f"## {heading}\n\n{_headline(verdict)}\n\n"
+    kept = fitting(entries, room - len(f"{opening}\n{closing}".encode()))
+    return f"{opening}{''.join(kept)}{left_out(len(verdict.findings) - len(kept))}\n{closing}"
+
+
+def _headline(verdict: ReviewSummary) -> str:
+    run, counts = verdict.run, Counter(finding.severity for finding in verdict.findings)
+    subject = markdown_line(clip(verdict.subject, 300))
+    split = " · ".join(f"{_MARKS[name]} {counts[name]:,} {name}" for name in SEVERITIES if counts[name])
+    text = verdict_line(run, counts.total(), subject, "**")
+    alert = verdict.problem and f"> [!CAUTION]\n> {markdown_prose(line(clip(verdict.problem, 1000)))}"
+    return "\n\n".join(filter(None, [f"{text} {split}".rstrip(), alert]))
+
+
+def _account(verdict: ReviewSummary) -> str:
+    run = verdict.run
+    passed_over = sorted(
+        (file for file in run.files if file.status in ("skipped", "failed")), key=lambda file: not file.gap
+    )
+    files = [
+        f"{code_span(clip(file.path, 150))}: {file.status} ({markdown_line(file.reason or '')})" for file in passed_over
+    ]
+    dismissals = [markdown_line(clip(each, 150)) for each in verdict.new_dismissals]
+    dropped = f" {plural(len(run.dropped), 'finding')} dropped as unproven or refuted." if run.dropped else ""
+    model = " ".join(filter(None, [run.provider, run.model]))
+    blocks = [
+        "---",
+        dismissals and f"**Dismissed by this change**\n\n{_list(dismissals)}",
+        f"**Coverage:** {coverage_line(run)}.{dropped}",
+        files and _folded(f"{plural(len(files), 'file')} not reviewed", _list(files)),
+        f"**Usage:** {markdown_line(f'{model}, {usage_line(run.usage)}')}, {run.seconds:.1f} s.",
+    ]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def _list(items: Sequence[str]) -> str:
+    more = [f"and {len(items) - _MOST_LISTED:,} more"] if len(items) > _MOST_LISTED else []
+    return "\n".join(f"- {item}" for item in [*items[:_MOST_LISTED], *more])
+
+
+def _folded(label: str, content: str) -> str:
+    return f"<details><summary>{label}</summary>\n\n{content}\n\n</details>"
+
+
+def _item(finding: Finding, site: Site) -> str:
+    return f"- {_MARKS[finding.severity]} **{finding.severity}**: {_title(finding)} {_place(finding, site)}\n"
+
+
+def _title(finding: Finding) -> str:
+    return markdown_prose(line(clip(finding.title, 200)))
+
+
+def _place(finding: Finding, site: Site) -> str:
+    if finding.place is None:
+        return ""
+    label, link = code_span(clip(finding.place.location, 300)), site.link(finding.place)
+    return f"[{label}]({link})" if link else label
+
+
+def _explanation(finding: Finding) -> list[str]:
+    # Clipped so that, however much escaping adds, one finding fits in a comment.
+    prose = {label: markdown_prose(clip(text.strip(), 2500)) for label, text in finding_prose(finding).items()}
+    labelled = [text if label == "Why" else f"**{label}:** {text}" for label, text in prose.items()]
+    return [*labelled, f"<sub>{finding_tags(finding)} · `{finding.id}`</sub>"]

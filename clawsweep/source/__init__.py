@@ -1,0 +1,1 @@
+"""Reading source: languages, symbols, and what a name means."""

@@ -1,0 +1,58 @@
+"""The languages that mappers declare, and which one a file is written in."""
+
+import pkgutil
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from clawsweep.repo.paths import name_of
+
+# Code without a symbol query: it is reviewed by regions, and sent even while untracked.
+_OTHER_SOURCE = re.compile(
+    r"\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|vb|scala|groovy|gradle|dart|lua|pl|pm|r|jl|hs|mli?|clj|erl|hrl|zig|nim|mm?"
+    r"|vue|svelte|astro|sol|proto|tf|cmake|heex|erb|razor|cshtml)"
+)
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    grammar: str  # its name in tree-sitter-language-pack
+    suffixes: tuple[str, ...]
+    family: str  # languages of one family can use each other's symbols
+    queries: tuple[Path, ...]  # symbol queries, joined in this order
+
+
+@cache
+def mappers() -> tuple[ModuleType, ...]:
+    package = import_module("clawsweep.mappers")
+    found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    return tuple(import_module(module.name) for module in found if module.ispkg)
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """By file suffix."""
+    declared = (language for mapper in mappers() for language in getattr(mapper, "LANGUAGES", ()))
+    return {suffix: language for language in declared for suffix in language.suffixes}
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :].lower() if "." in name_of(path) else ""
+
+
+@cache
+def language_of(path: str) -> Language | None:
+    return languages().get(suffix_of(path))
+
+
+def family_suffixes(language: Language) -> list[str]:
+    return [suffix for suffix, other in languages().items() if other.family == language.family]
+
+
+def is_source(path: str, start: bytes = b"") -> bool:
+    suffix = suffix_of(path)
+    return suffix in languages() or bool(_OTHER_SOURCE.fullmatch(suffix)) or (not suffix and start.startswith(b"#!"))
