@@ -1,5 +1,6 @@
 """The flags that `review` and `ci` share."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import IO, Any, NamedTuple, get_args
@@ -64,6 +65,7 @@ class ReviewFlags(NamedTuple):
             fail_on=self.fail_on,
             accept_new_dismissals=self.accept_new_dismissals,
             command=command,
+            args=tuple(sys.argv[1:]),
             or_next_feature=unselected and or_next_feature,
         )
 

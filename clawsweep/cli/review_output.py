@@ -1,32 +1,45 @@
 """Running a review with its progress shown, and printing what it found."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from clawsweep.api.reviews import review
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.cli.suggestions import fix_command
 from clawsweep.findings.query import features_of
 from clawsweep.output import escape
 from clawsweep.output.plain import account_lines, plain_finding, verdict_line
 from clawsweep.output.summaries import finding_summary
+from clawsweep.progress import Listener, Progress
 from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.state.runs import FILE_STATUSES
 from clawsweep.text import plural
 
 
 def run_review(session: Session, request: ReviewRequest) -> ReviewResult:
-    from clawsweep.review.pipeline import review  # here, so that `ci` has started its map by now
+    with review_progress(session) as progress:
+        return review(session.workspace, request, progress=progress)
 
+
+@contextmanager
+def review_progress(session: Session) -> Iterator[Listener]:
+    """A listener that draws a progress bar on a terminal, and prints lines elsewhere."""
     if session.quiet or session.plain or not sys.stderr.isatty():
-        return review(
-            session.workspace, request, lambda stage, done, total: session.progress(stage, done=done, total=total)
-        )
+        yield session.listen
+        return
     from clawsweep.output.terminal import progress_bar
 
+    def show(event: Progress) -> None:
+        match event.details:
+            case {"done": int(done), "total": int(total)}:
+                advance(event.stage, done, total)
+
     with progress_bar(session.color) as advance:
-        return review(session.workspace, request, advance)
+        yield show
 
 
 def reviewed_count(outcome: ReviewResult) -> int:

@@ -1,6 +1,5 @@
 """A review from start to end: plan, ask, verify, record, and account for every file."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -13,6 +12,7 @@ from clawsweep.findings.claim import Observation, Observations
 from clawsweep.findings.query import features_of
 from clawsweep.findings.record import record_findings
 from clawsweep.output.markdown import markdown_report
+from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.review.plan import NO_MODEL, Plan, make_plan
 from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.secrets import mask
@@ -22,12 +22,11 @@ from clawsweep.text import plural
 from clawsweep.workspace import Workspace
 
 T = TypeVar("T")
-Progress = Callable[[str, int, int], None]  # the stage, and its calls done and in all
 
 
-def review(workspace: Workspace, request: ReviewRequest, progress: Progress = lambda *_: None) -> ReviewResult:
+def review(workspace: Workspace, request: ReviewRequest, *, progress: Listener = ignore) -> ReviewResult:
     started = time.monotonic()
-    run = Run(command=request.command, args=list(map(mask, sys.argv[1:])), root_path=str(workspace.root))
+    run = Run(command=request.command, args=list(map(mask, request.args)), root_path=str(workspace.root))
     plan = make_plan(workspace, request)
     target, runner = plan.target, plan.runner
     workspace.store.check_writable()  # before any call is paid for
@@ -79,7 +78,7 @@ def _observations(plan: Plan, run: Run) -> Observations:
     return Observations(claims, {unit: results.keys[unit] for unit in results.by_unit}, resolved)
 
 
-def _call_model(plan: Plan, progress: Progress) -> tuple[list[ClawsweepError], dict[UnitWithContext, ClawsweepError]]:
+def _call_model(plan: Plan, progress: Listener) -> tuple[list[ClawsweepError], dict[UnitWithContext, ClawsweepError]]:
     """Each distinct error, and the units that got no review. A run imports only the rounds that it needs."""
     if not (plan.packets or plan.needs_verifying):
         return [], {}
@@ -87,11 +86,11 @@ def _call_model(plan: Plan, progress: Progress) -> tuple[list[ClawsweepError], d
 
     def failures(stage: str, items: Sequence[T], work: Callable[[T], None]) -> list[tuple[T, ClawsweepError]]:
         found = []
-        progress(stage, 0, len(items))
+        progress(Progress(stage, {"done": 0, "total": len(items)}))
         for done, (item, error) in enumerate(plan.runner.each(items, work), 1):
             if error:
                 found.append((item, error))
-            progress(stage, done, len(items))
+            progress(Progress(stage, {"done": done, "total": len(items)}))
         return found
 
     with _folder_for_tools(plan) as workdir:

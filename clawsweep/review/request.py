@@ -31,6 +31,8 @@ class ReviewRequest(NamedTuple):
     fail_on: Severity | None = None
     accept_new_dismissals: bool = False
     command: str = "review"
+    args: tuple[str, ...] = ()  # the command line, for the run's record
+    intent: str = ""  # what the author says that the change does
     or_next_feature: bool = False  # with no change, take the next feature that is due
 
 

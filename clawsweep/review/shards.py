@@ -20,7 +20,7 @@ from clawsweep.state.store import Store
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
 
-_BEST_FIRST = ("cached", "reviewed", "skipped", "unreviewed", "failed")
+_BEST_FIRST = ("cached", "reviewed", "skipped", "unreviewed", "waiting", "failed")
 
 
 class Part(NamedTuple):

@@ -9,8 +9,9 @@ from pydantic import Field
 
 from clawsweep.state.base import Id, Model, Record, now
 
-# `unreviewed` means that no model was asked (`--provider none`); `failed` that one should have looked and did not.
-FileStatus = Literal["reviewed", "cached", "skipped", "unreviewed", "failed"]
+# `unreviewed` means that no model was asked (`--provider none`); `failed` that one should have looked and did not;
+# `waiting` that its prompt is with `handoff`.
+FileStatus = Literal["reviewed", "cached", "skipped", "unreviewed", "failed", "waiting"]
 FILE_STATUSES: tuple[FileStatus, ...] = get_args(FileStatus)
 
 
@@ -55,7 +56,7 @@ class Run(Record):
     head_sha: str | None = None
     started_at: str = Field(default_factory=now)
     finished_at: str | None = None
-    status: Literal["running", "completed", "failed", "cancelled"] = "running"
+    status: Literal["running", "completed", "failed", "cancelled", "waiting"] = "running"
     claimed_feature_ids: list[str] = Field(default_factory=list)
     finding_ids: list[str] = Field(default_factory=list)
     patch_attempt_ids: list[str] = Field(default_factory=list)
@@ -75,7 +76,7 @@ class Run(Record):
     def id(self) -> str:
         return self.run_id
 
-    def finish(self, status: Literal["completed", "failed"], seconds: float) -> None:
+    def finish(self, status: Literal["completed", "failed", "waiting"], seconds: float) -> None:
         self.status, self.finished_at, self.seconds = status, now(), round(seconds, 3)
 
     @property

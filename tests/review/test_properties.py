@@ -50,12 +50,10 @@ def test_hunks_turn_the_old_text_into_the_new(old, new):
 def test_each_changed_line_is_in_exactly_one_unit_and_one_packet(old, new, limit):
     [hunks] = diff_texts([(joined(old), joined(new))])
     file = FileDiff("a.py", SourceFile("a.py", joined(old)), SourceFile("a.py", joined(new)), hunks)
-    units = units_of(file, limit)
+    units = [UnitWithContext(unit.file, unit.rows) for unit in units_of(file, limit)]
     assert sorted(line for unit in units for line in unit.added) == sorted(file.added)
     assert sorted(line for unit in units for line in unit.removed) == sorted(file.removed)
-    assert Counter(
-        unit for packet in pack([UnitWithContext(unit.file, unit.rows) for unit in units], limit * 3) for unit in packet
-    ) == Counter(units)
+    assert Counter(unit for packet in pack(units, limit * 3) for unit in packet) == Counter(units)
     shown = render_units(units).split("\n")
     assert all(f"{line}+ {new[line - 1]}".rstrip() in shown for line in file.added)
 
