@@ -42,7 +42,7 @@ def provider_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def gather(**values: Any) -> Any:
-        choice = ProviderChoice(**{field: values.pop(field) for field in ProviderChoice._fields})
+        choice = ProviderChoice(**{field: values.pop(field) for field in ProviderChoice._fields if field in values})
         return command(provider=choice, **values)
 
     for option in reversed(_OPTIONS):

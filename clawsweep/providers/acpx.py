@@ -23,10 +23,10 @@ from clawsweep.providers.agents import (
     total,
     user_settings,
 )
-from clawsweep.providers.base import Adapter, Reply, Request
+from clawsweep.providers.base import Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
 from clawsweep.providers.failures import failure, unfinished
-from clawsweep.providers.settings import Settings, count_from
+from clawsweep.providers.settings import count_from
 from clawsweep.providers.tokens import unless_truncated
 from clawsweep.state.runs import Usage
 

@@ -1,6 +1,6 @@
 """The one call that every provider answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from clawsweep.providers.settings import Settings
+from clawsweep.state.enums import Effort
 from clawsweep.state.runs import Usage
 
 
@@ -35,6 +35,16 @@ class Tool(NamedTuple):
     run: Callable[[Any], str]  # takes an instance of `arguments`; bad ones get a sentence back, never an exception
 
 
+class Settings(NamedTuple):
+    """The user's flags and config file, merged into what an adapter needs."""
+
+    name: str = ""
+    model: str | None = None
+    reasoning_effort: Effort | None = None
+    codex_config: Mapping[str, str | bool | int | float | None] = {}
+    state_folder: Path = Path()
+
+
 class Request(NamedTuple):
     task: str  # a short name such as "review" or "fix"
     prompt: str
@@ -44,6 +54,8 @@ class Request(NamedTuple):
     settings: Settings = Settings()
     timeout: float = 300
     timeout_variable: str = ""  # what sets the timeout, unless the command gave its own
+    tools: Sequence[Tool] = ()
+    continues: str = ""  # the previous round's prompt, with which `prompt` starts
 
 
 class Reply(NamedTuple):
@@ -60,5 +72,6 @@ class Adapter(NamedTuple):
     setup: str = ""  # how to install it and log in
     timeout_ms: int = 300_000
     has_tools: bool = False  # whether it can be given READ or WRITE access to a private copy
+    takes_tools: bool = False  # whether it offers `Request.tools` to the model, and no other tool
     prepare: Callable[[Request], object] = lambda _: None  # raises if no call can be made; counts as none
     identity: Callable[[Settings], object] = lambda _: None  # what else changes its answers, as JSON data

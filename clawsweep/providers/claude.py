@@ -6,11 +6,10 @@ from typing import Any
 
 from clawsweep.processes import find_program
 from clawsweep.providers.agents import calling, config_home, events, option, reported_cost, table, total, user_settings
-from clawsweep.providers.base import Access, Adapter, Reply, Request
+from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
-from clawsweep.providers.settings import Settings
 from clawsweep.state.runs import Usage
 
 _VARIABLES = ("ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*")

@@ -10,11 +10,10 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import Finished, find_program
 from clawsweep.providers.agents import Call, calling, config_home, dig, events, option, table, total
 from clawsweep.providers.answers import read_answer
-from clawsweep.providers.base import Access, Adapter, Reply, Request
+from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
-from clawsweep.providers.settings import Settings
 from clawsweep.providers.tokens import unless_truncated
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode

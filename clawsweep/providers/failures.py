@@ -1,6 +1,7 @@
 """From what a provider says of a failure to an exit status."""
 
 import re
+from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers.base import Request
@@ -25,7 +26,10 @@ _QUOTA = (
 )
 _RATE = r"\brate[ _-]?limit|\btoo many requests"
 _BUSY = r"\boverloaded|\bhigh demand|\bstream disconnected|\binternal server error|\bconnection error|ECONNRESET"
-_TOO_LONG = r"context[ _](?:length|size|window)|prompt is too long"
+_TOO_LONG = (
+    r"context[ _](?:length|size|window)|(?:prompt|input|request)(?: is| entity)?[ _]too[ _](?:long|large)"
+    r"|exceeds the maximum (?:length|number of tokens)"
+)
 CONTEXT_HINT = "Give the model a larger context, or pass its real size as --context-tokens."
 
 
@@ -37,6 +41,19 @@ class CallFailed(ClawsweepError):
     retry_after: float | None = None
 
 
+class Waiting(ClawsweepError):
+    """Says that `handoff` has written a prompt and has no answer to it yet. Nothing failed."""
+
+    def __init__(self, prompt_path: Path, schema_path: Path, answer_path: Path, more_path: Path | None = None) -> None:
+        message = f"waiting for an answer to {prompt_path} in {answer_path}"
+        hint = "Answer each prompt with JSON that fits the .schema.json beside it, then run the same command again."
+        super().__init__(message, Exit.WAITING, hint, "handoff-pending")
+        self.prompt_path = prompt_path
+        self.schema_path = schema_path
+        self.answer_path = answer_path
+        self.more_path = more_path  # holds only what this round adds to the previous one
+
+
 def failure(provider: str, said: str, status: object = None) -> CallFailed:
     """`said` is the provider's own error, never its whole output, which may quote the code under review."""
     said = _ends_of(said)
@@ -46,6 +63,8 @@ def failure(provider: str, said: str, status: object = None) -> CallFailed:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, said, re.IGNORECASE))
 
+    if status == 413 or says(_TOO_LONG):
+        return too_long(f"{provider} refused the prompt as too large: {detail}")
     if status == 402 or says(_QUOTA):
         hint = "Run it again when the quota allows: finished work is kept."
         return CallFailed(f"{provider} has no quota left: {detail}", Exit.QUOTA, hint)
@@ -55,12 +74,17 @@ def failure(provider: str, said: str, status: object = None) -> CallFailed:
         hint = "Run it again later, or lower --jobs or --rate-limit-per-minute: finished work is kept."
         error = CallFailed(f"{provider} is rate limited: {detail}", Exit.QUOTA, hint, "rate-limit")
     else:
-        hint = CONTEXT_HINT if says(_TOO_LONG) else f"`clawsweep doctor --provider {provider}` checks it."
+        hint = f"`clawsweep doctor --provider {provider}` checks it."
         error = CallFailed(f"{provider} failed: {detail}", Exit.FAILURE, hint, "provider-failure")
     error.passing = error.status is Exit.QUOTA or status >= 500 or says(_BUSY)
     if wait := re.search(r"try again in (\d+(?:\.\d+)?) ?(ms|s)", said, re.IGNORECASE):
         error.retry_after = float(wait[1]) / (1000 if wait[2] == "ms" else 1)
     return error
+
+
+def too_long(message: str) -> CallFailed:
+    """Returns the error for a prompt that can only succeed if it is split."""
+    return CallFailed(message, Exit.FAILURE, CONTEXT_HINT, "prompt-too-long")
 
 
 def unavailable(message: str, hint: str = "") -> CallFailed:

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers.answers import read_answer
 from clawsweep.providers.base import Adapter, Reply, Request
-from clawsweep.providers.prompts import with_schema
+from clawsweep.providers.failures import Waiting
+from clawsweep.providers.prompts import prompt_text, with_schema
 from clawsweep.state.files import write_atomically
 from clawsweep.state.runs import Usage
 from clawsweep.state.store import Store
@@ -18,29 +18,37 @@ def complete(request: Request) -> Reply:
     store = Store(Path(chosen).resolve() if chosen else request.settings.state_folder)
     # The state folder ignores itself in git. A folder of the user's choice gets no such file.
     subfolder, write = ("", write_atomically) if chosen else ("handoff", store.write)
-    prompt = with_schema(request)
-    stem = f"{request.task}-{digest(_salt(store.path(subfolder, '.stamp')), prompt)[:16]}"
-    prompt_path, schema_path, answer_path = (
-        store.path(subfolder, f"{stem}.{ending}") for ending in ("prompt.md", "schema.json", "answer.json")
+    salt = _salt(store.path(subfolder, ".stamp"))
+
+    def path(prompt: str, ending: str) -> Path:
+        return store.path(subfolder, f"{request.task}-{digest(salt, prompt)[:16]}.{ending}")
+
+    prompt_path, schema_path, answer_path, more_path = (
+        path(request.prompt, ending) for ending in ("prompt.md", "schema.json", "answer.json", "more.md")
     )
     if answer_path.is_file():
         return Reply(read_answer(answer_path), Usage(), str(answer_path))
-    write(prompt_path, prompt)
+    write(prompt_path, with_schema(request))
     write(schema_path, json_text(request.schema))
-    message = f"waiting for an answer to {prompt_path} in {answer_path}"
-    hint = "Answer each prompt with JSON that fits the .schema.json beside it, then run the same command again."
-    raise ClawsweepError(message, Exit.FAILURE, hint, "handoff-pending")
+    earlier = path(request.continues, "prompt.md")
+    if not (request.continues and request.prompt.startswith(request.continues) and earlier.is_file()):
+        raise Waiting(prompt_path, schema_path, answer_path)
+    heading = prompt_text("more").format(earlier=earlier.name, whole=prompt_path.name, schema=schema_path.name)
+    write(more_path, f"{heading}\n\n{request.prompt.removeprefix(request.continues).lstrip()}")
+    raise Waiting(prompt_path, schema_path, answer_path, more_path)
 
 
 def _salt(stamp: Path) -> str:
-    """What no commit can set or foresee, so that nobody can work out an answer's name and check it in.
+    """Returns a value that no commit can set or foresee, so that nobody can check in an answer under the right name.
 
-    A secret in the user's cache would do too, but a coding agent's sandbox may not write there.
+    It is the time at which the folder was first used, which survives a move, a `chmod` and a `cp -a`. A secret in the
+    user's cache would do too, but a coding agent's sandbox may not write there.
     """
     stamp.parent.mkdir(parents=True, exist_ok=True)
     with stamp.open("ab"):
         facts = stamp.stat()
-    return f"{facts.st_ino} {facts.st_ctime_ns}"
+    could_come_from_an_archive = facts.st_mtime_ns % 10**9 == 0
+    return f"{facts.st_ino} {facts.st_ctime_ns}" if could_come_from_an_archive else str(facts.st_mtime_ns)
 
 
 ADAPTER = Adapter(complete)

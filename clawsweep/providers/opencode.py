@@ -15,11 +15,10 @@ from clawsweep.providers.agents import (
     text_of,
     total,
 )
-from clawsweep.providers.base import Access, Adapter, Reply, Request
+from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
 from clawsweep.providers.failures import unfinished
 from clawsweep.providers.prompts import prompt_text
-from clawsweep.providers.settings import Settings
 from clawsweep.providers.tokens import unless_truncated
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode

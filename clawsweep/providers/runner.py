@@ -10,13 +10,13 @@ from pathlib import Path
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers import catalog
 from clawsweep.providers.answers import A, BadAnswer, parse_answer
-from clawsweep.providers.base import Access, Reply, Request
-from clawsweep.providers.failures import CONTEXT_HINT, CallFailed, unavailable
+from clawsweep.providers.base import Access, Reply, Request, Settings, Tool
+from clawsweep.providers.failures import CallFailed, too_long, unavailable
 from clawsweep.providers.limits import Limits
 from clawsweep.providers.parallel import Item, Result, in_parallel
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.schema import strict_schema
-from clawsweep.providers.settings import ProviderChoice, Settings, count_from, provider_timeout
+from clawsweep.providers.settings import ProviderChoice, count_from, provider_timeout
 from clawsweep.providers.tokens import estimate_tokens, prompt_room
 from clawsweep.secrets import mask
 from clawsweep.state.config import ProviderConfig
@@ -31,8 +31,8 @@ class Runner:
     """Making one checks the provider's name and starts nothing. `state_folder` is where `handoff` keeps its files."""
 
     def __init__(self, choice: ProviderChoice, config: ProviderConfig, state_folder: Path) -> None:
-        self.name = choice.name or config.name
-        self._adapter = catalog.load(self.name)
+        self.name = choice.name or ("custom" if choice.adapter else config.name)
+        self._adapter = choice.adapter or catalog.load(self.name)
         own = config if self.name == config.name else ProviderConfig()
         self.model = choice.model or own.model
         if self.model and not re.fullmatch(_MODEL_NAME, self.model):
@@ -40,6 +40,7 @@ class Runner:
         self.reasoning_effort = choice.reasoning_effort or config.reasoning_effort
         self.jobs = min(choice.jobs or min(max((os.cpu_count() or 1) // 2, 4), 10), 32)
         self.has_tools = self._adapter.has_tools  # whether READ and WRITE access mean anything to this provider
+        self.takes_tools = self._adapter.takes_tools  # whether the `tools` of `ask` reach the model
         self._context_tokens = choice.context_tokens or own.context_tokens
         # The characters that a prompt may have, where the context is small.
         self.prompt_limit = prompt_room(self._context_tokens) if self._context_tokens else None
@@ -66,14 +67,21 @@ class Runner:
         access: Access = Access.NONE,
         workdir: Path | None = None,
         timeout: float | None = None,
+        tools: Sequence[Tool] = (),
+        continues: str = "",
     ) -> A:
-        """One checked answer, or a ClawsweepError with the right exit status. Safe to call from many threads."""
+        """Returns the model's validated answer, or raises a ClawsweepError. Safe to call from many threads.
+
+        `tools` are offered if `takes_tools`, and may be run from another thread. `continues` is the previous round's
+        prompt, which `prompt` extends. A prompt that is too large raises the code "prompt-too-long".
+        """
         prompt = mask(prompt)
         if not (self.has_tools and workdir) or access is Access.NONE:
             access, workdir = Access.NONE, None
         self._check_fit(prompt)
         deadline = (timeout, "") if timeout else (self._timeout, self._timeout_variable)
         request = Request(task, prompt, strict_schema(answer), access, workdir, self._settings, *deadline)
+        request = request._replace(tools=tools if self.takes_tools else (), continues=mask(continues))
         for _ in range(1 + self._repairs):
             reply = self._call(request)
             try:
@@ -101,7 +109,7 @@ class Runner:
     def _check_fit(self, prompt: str) -> None:
         if self._context_tokens and (tokens := estimate_tokens(prompt)) > self._context_tokens:
             message = f"a prompt of about {tokens:,} tokens does not fit a context of {self._context_tokens:,}"
-            raise ClawsweepError(message, Exit.FAILURE, CONTEXT_HINT, "prompt-too-long")
+            raise too_long(message)
 
     def require_usable(self, request: Request | None = None) -> None:
         """Raises what can be told without a call, such as a missing program or key."""

@@ -1,12 +1,11 @@
 """What the user chose for a run's provider."""
 
 import os
-from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import timeout_seconds
+from clawsweep.providers.base import Adapter
 from clawsweep.state.enums import Effort
 
 
@@ -22,16 +21,7 @@ class ProviderChoice(NamedTuple):
     max_tokens: int | None = None
     context_tokens: int | None = None
     skip_git_repo_check: bool = False
-
-
-class Settings(NamedTuple):
-    """The choice and the config file together, as an adapter needs them."""
-
-    name: str = ""
-    model: str | None = None
-    reasoning_effort: Effort | None = None
-    codex_config: Mapping[str, str | bool | int | float | None] = {}
-    state_folder: Path = Path()
+    adapter: Adapter | None = None  # the caller's own provider, which `name` then only labels; no flag sets it
 
 
 def provider_timeout(variable: str, default_ms: int) -> float:

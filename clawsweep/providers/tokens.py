@@ -2,9 +2,8 @@
 
 import re
 
-from clawsweep.errors import Exit
 from clawsweep.providers.base import Reply, Request
-from clawsweep.providers.failures import CONTEXT_HINT, CallFailed
+from clawsweep.providers.failures import too_long
 
 _DENSE_CHARACTERS_PER_TOKEN = 3  # numbered source, under a small vocabulary
 _SCHEMA_AND_REPAIR_CHARACTERS = 2_500
@@ -28,7 +27,7 @@ def unless_truncated(request: Request, reply: Reply) -> Reply:
     counted = reply.usage.input_tokens
     if counted >= _SMALLEST_CONTEXT and counted < 0.85 * (least := len(re.findall(_PIECE, request.prompt))):
         message = f"the prompt was truncated: the server read {counted:,} tokens of {least:,} or more"
-        error = CallFailed(message, Exit.FAILURE, CONTEXT_HINT, "prompt-truncated")
+        error = too_long(message)
         error.usage = reply.usage
         raise error
     return reply

@@ -94,7 +94,7 @@ def strings(value):
 
 
 def _schema(body, texts):
-    shown = [text.strip().rpartition("\n")[2] for text in texts if "fits this schema" in text]
+    shown = [text.partition("fits this schema")[2].split("\n")[1] for text in texts if "fits this schema" in text]
     tools = [tool["input_schema"] for tool in body.get("tools", []) if tool.get("name") == "StructuredOutput"]
     enforced = body.get("text", {}).get("format") or body.get("response_format", {}).get("json_schema") or {}
     return enforced.get("schema") or (tools[0] if tools else json.loads(shown[-1]))

@@ -1,9 +1,15 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from clawsweep.providers.base import Answer
+from clawsweep.providers.failures import Waiting
+from clawsweep.providers.runner import Runner
+from clawsweep.providers.settings import ProviderChoice
+from clawsweep.state.config import ProviderConfig
 from tests.providers.samples import BEFORE, FINDING, NOTHING_FOUND, titles
 from tests.support.project import Project
 from tests.support.scripted import filled
@@ -16,7 +22,7 @@ def handoff(monkeypatch):
 
 def pending(project, *args, **options):
     """The answer files that a run asks for."""
-    done = project.run(*(args or ["review"]), status=1, **options)
+    done = project.run(*(args or ["review"]), status=10, **options)
     return [Path(name) for name in re.findall(r"prompt\.md in (.*?\.answer\.json)", done.stderr)]
 
 
@@ -123,3 +129,36 @@ def test_fixes_and_revalidates(branch):
     (path,) = pending(branch, "revalidate", "--finding", finding)
     answer(path, {"verdicts": [{"finding": finding, "outcome": "fixed"}]})
     assert branch.json("revalidate", "--finding", finding)["outcome"] == "fixed"
+
+
+class Count(Answer):
+    count: int
+
+
+def waiting(folder, prompt, **options):
+    with pytest.raises(Waiting) as raised:
+        Runner(ProviderChoice("handoff"), ProviderConfig(), folder).ask("count", prompt, Count, **options)
+    return raised.value
+
+
+def test_a_further_round_extends_the_prompt_and_is_also_written_alone(tmp_path):
+    first = waiting(tmp_path, "Count the files.")
+    second = waiting(tmp_path, "Count the files.\n\nThey are a and b.", continues="Count the files.")
+    assert first.more_path is None
+    assert second.prompt_path.read_text().startswith(first.prompt_path.read_text())
+    more = second.more_path.read_text()
+    assert first.prompt_path.name in more
+    assert more.endswith("\n\nThey are a and b.")
+    assert "Count the files." not in more
+
+
+def test_answers_outlive_a_change_of_mode_and_a_copy_of_the_folder(tmp_path):
+    waiting(tmp_path / "old", "Count.").answer_path.write_text('{"count": 2}')
+    for path in (tmp_path / "old").rglob("*"):
+        path.chmod(0o700)
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    for name in ("old", "new"):
+        assert (
+            Runner(ProviderChoice("handoff"), ProviderConfig(), tmp_path / name).ask("count", "Count.", Count).count
+            == 2
+        )

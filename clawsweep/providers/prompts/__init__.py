@@ -17,5 +17,5 @@ def prompt_text(name: str, package: str = "providers") -> str:
 
 
 def with_schema(request: Request) -> str:
-    """The prompt for a model that may be shown the schema in no other way."""
-    return f"{request.prompt}\n\n{prompt_text('schema')}\n{schema_text(request.schema)}\n"
+    """Returns the prompt with its schema written in. The schema goes first, so that rounds share their prefix."""
+    return f"{prompt_text('schema')}\n{schema_text(request.schema)}\n\n{request.prompt}"
