@@ -2,9 +2,9 @@ from typing import get_args
 
 import click
 
+from clawsweep.api import results
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.findings.query import Filters, list_findings
 from clawsweep.output.plain import plain_finding
 from clawsweep.output.summaries import finding_summary
 from clawsweep.state.enums import FindingStatus
@@ -18,7 +18,7 @@ from clawsweep.state.findings import work_order
 def command(status: str, project: str | None) -> None:
     """Show the finding to work on next: confirmed bugs first, then security, data loss and concurrency."""
     session = Session()
-    findings = list_findings(session.workspace, Filters(status=status, project=project)).findings
+    findings = results.findings(session.workspace, results.Filters(status=status, project=project)).findings
     if not findings:
         session.emit({"finding": None, "status": status, "next": "clawsweep review"})
         return

@@ -5,10 +5,11 @@ from typing import get_args
 
 import click
 
+from clawsweep.api import reports
+from clawsweep.api.results import Filters
 from clawsweep.cli.parsing import Command
-from clawsweep.cli.reporting import for_format, render, report_json, report_options, write_report
+from clawsweep.cli.reporting import report_options
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.findings.query import Filters, list_findings
 from clawsweep.output.report import Format, format_of
 from clawsweep.state.enums import SEVERITIES, Category, FindingStatus, Triage
 
@@ -27,16 +28,12 @@ def command(output: Path | None, form: Format | None, **filters: str | None) -> 
     if session.json and not output and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} both want standard output. Add --output FILE.")
     workspace, form = session.workspace, form or format_of(output)
-    listing = list_findings(workspace, Filters(**filters))
-    findings = listing.findings if filters["status"] else for_format(listing.findings, form)
-    if listing.elsewhere:
-        session.progress("left-out", findings=listing.elsewhere, reason="code-not-in-this-work-tree")
-    content = render(workspace, findings, form, output) if output or not session.json else ""
-    if output:
-        write_report(workspace, output, content)
+    findings, content, elsewhere = reports.report(workspace, Filters(**filters), form=form, output=output)
+    if elsewhere:
+        session.progress("left-out", findings=elsewhere, reason="code-not-in-this-work-tree")
     counts = scalar_lines({"output": output and str(output.absolute()), "findings": len(findings)})
     if session.json:
-        session.emit(report_json(workspace, findings, output))
+        session.emit(reports.report_json(workspace, findings, output))
     elif form == "markdown" and session.plain:
         session.emit({}, f"markdown: {content}{counts}")
     else:

@@ -6,16 +6,15 @@ from typing import get_args
 
 import click
 
+from clawsweep.api import results
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError
-from clawsweep.findings.query import Filters, list_findings
-from clawsweep.findings.status import set_status
 from clawsweep.output import escape
 from clawsweep.repo.snapshots import read_plain_file
 from clawsweep.secrets import mask
 from clawsweep.state.enums import FindingStatus
-from clawsweep.state.findings import Finding, HistoryEntry, work_order
+from clawsweep.state.findings import Finding, work_order
 
 _KEYS = "[d]ismiss as wrong  [w]on't fix  [k]eep  [e]dit  [f]ix  [q]uit"
 _DISMISSING: dict[str, FindingStatus] = {"d": "false-positive", "w": "wont-fix"}
@@ -43,14 +42,13 @@ def command(finding_id: str | None, status: FindingStatus | None, note: str | No
 
 
 def _triage(session: Session, finding_id: str, status: FindingStatus, note: str | None) -> Finding:
-    entry = HistoryEntry(kind="triage", status=status, note=mask(note) if note else None)
-    return set_status(session.workspace.store, finding_id, entry)
+    return results.triage(session.workspace, [finding_id], status, note=note)[0]
 
 
 def _step_through(session: Session) -> None:
     from clawsweep.output.terminal import make_console, print_finding
 
-    findings = sorted(list_findings(session.workspace, Filters(status="open")).findings, key=work_order)
+    findings = sorted(results.findings(session.workspace, results.Filters(status="open")).findings, key=work_order)
     for number, finding in enumerate(findings, 1):
         print_finding(make_console(session.color), session.workspace.root, finding)
         if not _decide(session, finding, f"{number}/{len(findings)}  {_KEYS}"):

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.output.summaries import finding_summary
 from clawsweep.repo.git import Git
 from clawsweep.repo.snapshots import MAX_FILE_BYTES
 from clawsweep.secrets import MASK
@@ -82,6 +83,12 @@ def bring_up_to_date(workspace: Workspace, findings: Sequence[Finding]) -> None:
 def features_of(workspace: Workspace, findings: Iterable[Finding]) -> dict[str, Feature]:
     found = (workspace.store.get(Feature, name) for name in {finding.feature_id for finding in findings})
     return {feature.id: feature for feature in found if feature}
+
+
+def summaries(workspace: Workspace, findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    """Returns the findings as the JSON items that scripts read."""
+    features = features_of(workspace, findings)
+    return [finding_summary(finding, features.get(finding.feature_id)) for finding in findings]
 
 
 def absent_ids(workspace: Workspace, findings: Iterable[Finding]) -> set[str]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from clawsweep.state.features import Feature
-from clawsweep.state.findings import Finding
+from clawsweep.state.findings import Evidence, Finding
 
 
 def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]:
+    """Returns all that a program needs to act on a finding: place, quoted code, reasoning, scenario and fix."""
     return {
         "id": finding.id,
         "title": finding.title,
@@ -16,14 +17,18 @@ def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]
         "triage": finding.triage_class,
         "status": finding.status,
         "feature": {"id": finding.feature_id, "title": feature.title if feature else None},
-        "evidence": [
-            {"path": one.path, "startLine": one.start_line, "endLine": one.end_line, "symbol": one.symbol}
-            for one in finding.evidence
-        ],
+        "evidence": [one.model_dump(include=set(Evidence.model_fields)) for one in finding.evidence],
+        "reasoning": finding.reasoning,
         "recommendation": finding.recommendation,
         "reproduction": finding.reproduction,
         "whyTestsDoNotAlreadyCoverThis": finding.why_tests_do_not_already_cover_this,
         "suggestedRegressionTest": finding.suggested_regression_test,
         "minimumFixScope": finding.minimum_fix_scope,
+        "replacement": finding.replacement,
+        "serious": finding.is_serious,
+        "preexisting": finding.preexisting,
+        "check": finding.check,
+        "linter": finding.linter,
+        "dispute": finding.dispute,
         "next": f"clawsweep show --finding {finding.id}",
     }

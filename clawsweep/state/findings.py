@@ -5,7 +5,16 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, Field
 
 from clawsweep.state.base import Dated, Id, Model, now
-from clawsweep.state.enums import CONFIDENCES, SEVERITIES, Category, Confidence, FindingStatus, Severity, Triage
+from clawsweep.state.enums import (
+    CONFIDENCES,
+    SEVERITIES,
+    UNRESOLVED,
+    Category,
+    Confidence,
+    FindingStatus,
+    Severity,
+    Triage,
+)
 
 Line = Annotated[int | None, AfterValidator(lambda line: line or None)]
 _SUGGESTIONS = ("maintainability", "test-gap", "docs-gap")
@@ -26,7 +35,7 @@ class Evidence(Model):
 
 class HistoryEntry(Model):
     run_id: str | None = None
-    kind: str  # triage, revalidate, review or fix
+    kind: str  # triage, revalidate, review, fix or dispute
     status: FindingStatus | None = None
     note: str | None = None
     reasoning: str | None = None
@@ -89,6 +98,12 @@ class Finding(Dated):
     def is_serious(self) -> bool:
         """Whether it is shown in full. Every other finding takes one line, and is never an inline comment."""
         return self.severity != "low" and self.confidence != "low" and self.category not in _SUGGESTIONS
+
+    @property
+    def dispute(self) -> str | None:
+        """An agent's reason to doubt it, until a person has decided in `triage`."""
+        last = next((entry for entry in reversed(self.history) if entry.kind in ("dispute", "triage")), None)
+        return last.note if last and last.kind == "dispute" and self.status in UNRESOLVED else None
 
     def move_to(self, entry: HistoryEntry) -> None:
         self.status = entry.status or self.status

@@ -45,7 +45,8 @@ def test_json_has_the_keys_that_scripts_read(stored):
     assert result == json.loads(stored.read("report.json"))
     assert result["output"] == str(stored.root / "report.json")
     [item] = result["items"]
-    assert item["evidence"] == [{"path": "app.py", "startLine": 2, "endLine": 2, "symbol": None}]
+    place = {"path": "app.py", "startLine": 2, "endLine": 2, "symbol": None, "quote": "    return 1 / 0"}
+    assert (item["evidence"], item["reasoning"]) == ([place], "It divides by zero.")
     assert (item["triage"], item["next"]) == ("confirmed-bug", "clawsweep show --finding fnd_0000000002")
 
 
