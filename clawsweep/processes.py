@@ -108,7 +108,7 @@ def _start(command: Sequence[str] | str, cwd: Path, env: Mapping[str, str], stdi
 
 @contextlib.contextmanager
 def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """A shell command works in the user's tree, so it must stop even if we get SIGKILL, which only closes our pipes."""
+    """Kill a shell command if we die, even by SIGKILL, since it works in the user's files."""
     if sys.platform == "win32" or not isinstance(process.args, str):
         yield
         return
@@ -126,7 +126,7 @@ def _kill_at_exit() -> None:
 
 
 def kill_running() -> None:
-    """End what other threads started, and let them start no more: their groups do not get the terminal's Ctrl-C."""
+    """Kill the programs that other threads started, and let them start no more. Ctrl-C does not reach them."""
     with _starting:
         _ending.set()
     for process in list(_running):
@@ -134,12 +134,12 @@ def kill_running() -> None:
 
 
 def search_path() -> list[str]:
-    """PATH without its relative entries, through which a checkout could supply a program."""
+    """Return PATH without its relative entries, through which a checkout could supply a program."""
     return [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
 
 
 def find_program(name: str) -> str | None:
-    """Like `shutil.which`, which on Windows would look in the current folder first."""
+    """Return a program's path. Unlike `shutil.which` on Windows, it never looks in the current folder."""
     endings = os.environ.get("PATHEXT", "").lower().split(";")
     places = [os.path.abspath(name)] if os.path.dirname(name) else [os.path.join(one, name) for one in search_path()]
     paths = [place if place.lower().endswith(ending) else place + ending for place in places for ending in endings]
@@ -155,7 +155,7 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def timeout_seconds(variable: str, default_ms: int) -> float:
-    """A deadline that the user may set in milliseconds."""
+    """Return a time limit in seconds, from a variable that the user may set in milliseconds."""
     value = os.environ.get(variable, "").strip() or str(default_ms)
     if not value.isdecimal() or not int(value):
         raise ClawsweepError(f"{variable} is {value!r}", Exit.USAGE, "Set it to a whole number of milliseconds.")

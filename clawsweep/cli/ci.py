@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from clawsweep.api.worktree import uncommitted_work
 from clawsweep.ci.events import Event, PullRequest, in_hook, read_event
 from clawsweep.cli.background import alongside
 from clawsweep.cli.ci_output import problem_of, require_output, save_report, show_on_github, warn
@@ -17,7 +18,6 @@ from clawsweep.cli.review_output import next_step, outcome_details, print_outcom
 from clawsweep.cli.session import Session
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.anchors import as_on
-from clawsweep.fix.notices import uncommitted_work
 from clawsweep.output.github_markdown import ReviewSummary
 from clawsweep.output.report import Format
 from clawsweep.repo.change import ChangeChoice

@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
+from clawsweep.api.worktree import warn_of_unfinished_fix
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.errors import ClawsweepError
-from clawsweep.fix.notices import warn_of_unfinished_fix
 from clawsweep.output import escape
 from clawsweep.processes import find_program
 from clawsweep.providers.catalog import AGENTS

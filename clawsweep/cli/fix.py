@@ -1,30 +1,15 @@
-import logging
 from typing import Any
 
 import click
 
+from clawsweep.api.fixes import FixPlan, fix, plan_fix, proof_text, recover, undo
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.description import proof_text
-from clawsweep.fix.finding import ask_if_fixed, conclude, finding_task, fixable_finding, patch_awaiting_verdict
-from clawsweep.fix.journal import exclusive, recover
-from clawsweep.fix.loop import new_patch_id, run_task
-from clawsweep.fix.notices import uncommitted_work, warn_of_unfinished_fix
-from clawsweep.fix.undo import undo
-from clawsweep.fix.validation import timeout
 from clawsweep.output import escape
-from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.secrets import mask
 from clawsweep.state.findings import Finding
 from clawsweep.state.patches import PatchAttempt
-from clawsweep.text import plural
-from clawsweep.workspace import Workspace
-
-_NOT_FOUND = 127
-log = logging.getLogger(__name__)
 
 
 @click.command("fix", cls=Command)
@@ -50,41 +35,16 @@ def command(
         raise click.UsageError("Give one of --finding, --undo and --recover; the last has no dry run.")
     session = Session()
     workspace = session.workspace
-    if finding_id and not workspace.git and not provider.skip_git_repo_check:
-        hint = "Run `git init` and commit your files, or pass --skip-git-repo-check."
-        raise ClawsweepError(f"fix needs a git repository, and {workspace.root} is in none", Exit.USAGE, hint)
-    if dry_run:
-        warn_of_unfinished_fix(workspace)
-        session.emit(_undo(workspace, undo_id, True) if undo_id else _plan(workspace, finding_id or "", allow_dirty))
-        return
-    with exclusive(workspace):
-        recovered = recover(workspace)
-        if finding_id:
-            _fix(session, finding_id, allow_dirty, provider)
-        else:
-            session.emit(_undo(workspace, undo_id, False) if undo_id else {"recovered": recovered})
-
-
-def _fix(session: Session, finding_id: str, allow_dirty: bool, provider: ProviderChoice) -> None:
-    workspace = session.workspace
-    finding = fixable_finding(workspace, finding_id)
-    if refusal := _refusal(workspace, allow_dirty):
-        raise refusal
-    runner = Runner(provider, workspace.config.provider, workspace.store.folder)
-    if patch := patch_awaiting_verdict(workspace, finding):
-        _print_fix(session, ask_if_fixed(workspace, runner, finding, patch), patch, 0)
-        return
-    task = finding_task(workspace, finding, runner.prompt_limit)
-    commands = "; ".join(check.command for check in task.checks.in_order())
-    session.progress("start", finding=finding.id, timeout=f"{timeout():g}s", validation=commands or "none")
-    result = run_task(workspace, runner, task, session.progress)
-    if not (patch := result.patch):
-        problem = f"no patch held in {plural(len(result.attempts), 'attempt')}; the last: {result.attempts[-1].failure}"
-        hint = f"None is left in your files. `clawsweep show --finding {finding.id}` has their diffs and output."
-        raise ClawsweepError(problem, Exit.VALIDATION, hint, "validation-failed")
-    for missing in {each.command for each in patch.test_results if each.exit_code == _NOT_FOUND}:
-        log.warning("the shell found no program for `%s`; check `commands` in the config", missing)
-    _print_fix(session, conclude(workspace, runner, finding, patch), patch, len(result.attempts))
+    if undo_id:
+        patch = undo(workspace, undo_id, dry_run=dry_run)
+        session.emit({"dryRun": dry_run, **_files(patch), "next": "clawsweep next"})
+    elif not finding_id:
+        session.emit({"recovered": recover(workspace)})
+    elif dry_run:
+        session.emit(_plan(plan_fix(workspace, finding_id, provider=provider, allow_dirty=allow_dirty)))
+    else:
+        done = fix(workspace, finding_id, provider=provider, allow_dirty=allow_dirty, progress=session.listen)
+        _print_fix(session, done.finding, done.patch, done.attempts)
 
 
 def _print_fix(session: Session, finding: Finding, patch: PatchAttempt, attempts: int) -> None:
@@ -94,33 +54,15 @@ def _print_fix(session: Session, finding: Finding, patch: PatchAttempt, attempts
     session.emit(summary | {"attempts": attempts, "diff": patch.diff}, text)
 
 
-def _refusal(workspace: Workspace, allow_dirty: bool) -> ClawsweepError | None:
-    must_be_clean = workspace.config.git.require_clean_worktree_for_fix and not allow_dirty
-    if not (must_be_clean and (dirty := uncommitted_work(workspace))):
-        return None
-    named = ", ".join(dirty[:3]) + (f" and {len(dirty) - 3:,} more" if len(dirty) > 3 else "")
-    hint = "Commit them, or pass --allow-dirty: your edits then stay out of the patch."
-    return ClawsweepError(f"the work tree has uncommitted changes: {named}", Exit.DIRTY, hint, "dirty-worktree")
-
-
-def _plan(workspace: Workspace, finding_id: str, allow_dirty: bool) -> dict[str, Any]:
-    finding = fixable_finding(workspace, finding_id)
-    if refusal := _refusal(workspace, allow_dirty):
-        log.warning("%s. %s", refusal.message, refusal.hint)
-    task = finding_task(workspace, finding, None)
+def _plan(plan: FixPlan) -> dict[str, Any]:
     return {
-        "finding": finding.id,
+        "finding": plan.finding.id,
         "dryRun": True,
-        "patchAttempt": new_patch_id(),
-        "plan": f"{finding.title}: {finding.recommendation}",
-        "scope": ", ".join(task.scope or ()),
-        "validation": mask("; ".join(check.command for check in task.checks.in_order())) or "none",
+        "patchAttempt": plan.patch_id,
+        "plan": f"{plan.finding.title}: {plan.finding.recommendation}",
+        "scope": ", ".join(plan.scope),
+        "validation": "; ".join(plan.commands) or "none",
     }
-
-
-def _undo(workspace: Workspace, patch_id: str, dry_run: bool) -> dict[str, Any]:
-    patch = undo(workspace, patch_id, dry_run=dry_run)
-    return {"dryRun": dry_run, **_files(patch), "next": "clawsweep next"}
 
 
 def _files(patch: PatchAttempt) -> dict[str, Any]:

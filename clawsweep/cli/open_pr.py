@@ -3,10 +3,9 @@ from typing import Any
 
 import click
 
+from clawsweep.api.fixes import open_pr
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.fix.journal import exclusive
-from clawsweep.fix.pull_request import Options, PullRequest
 
 
 @click.command("open-pr", cls=Command)
@@ -23,18 +22,14 @@ def command(patch_id: str, dry_run: bool, **options: Any) -> None:
     Your branch, index and files stay as they are. A rerun resumes. It never merges.
     """
     session = Session()
-    workspace = session.workspace
+    request = open_pr(session.workspace, patch_id, dry_run=dry_run, **options)
+    patch, git = request.patch, request.patch.git
     if dry_run:
-        request = PullRequest(workspace, patch_id, Options(**options))
-        base, commands = request.commands()
-        lines = [shlex.join(each) for each in commands]
-        about = {"patchAttempt": request.patch.id, "branch": request.branch, "base": base, "title": request.title}
+        lines = [shlex.join(each) for each in request.commands]
+        about = {"patchAttempt": patch.id, "branch": request.branch, "base": request.base, "title": request.title}
         session.emit(
             {"dryRun": True, **about, "body": request.body, "commands": lines, "commandsPreview": "; ".join(lines)}
         )
         return
-    with exclusive(workspace):
-        patch = PullRequest(workspace, patch_id, Options(**options)).open()
-    git = patch.git
     about = {"patchAttempt": patch.id, "branch": git.branch_name, "base": git.base_branch, "commit": git.commit_sha}
     session.emit({**about, "pr": git.pr_url, "next": git.pr_url})

@@ -3,18 +3,12 @@ from typing import Any, get_args
 
 import click
 
+from clawsweep.api.fixes import Filters, Revalidated, revalidate
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session
-from clawsweep.findings.query import Filters, filter_findings, find_finding
-from clawsweep.fix.revalidation import Outcome, revalidate
-from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.repo.change import ChangeChoice, find_change
 from clawsweep.state.enums import Category, FindingStatus, Severity, Triage
-from clawsweep.state.features import Feature
-from clawsweep.state.findings import Finding
-from clawsweep.workspace import Workspace
 
 
 @click.command("revalidate", cls=Command)
@@ -43,31 +37,20 @@ def command(
     if not (finding_id or everything or since or include_dirty):
         raise click.UsageError("Give --finding, --all, --since or --include-dirty.")
     session = Session()
-    workspace = session.workspace
-    runner = Runner(provider, workspace.config.provider, workspace.store.folder)
-    findings = [find_finding(workspace, finding_id)] if finding_id else filter_findings(workspace, Filters(**filters))
-    if since or include_dirty:
-        findings = _touched(workspace, findings, since, include_dirty)
-    session.progress("start", findings=len(findings[:limit]))
-    done = revalidate(workspace, runner, findings[:limit])
-    for name, outcome in done.outcomes.items():
-        session.progress("finding", id=name, outcome=outcome.status, reasoning=outcome.reasoning[:200])
-    if done.errors:
-        raise done.errors[0]
-    session.emit(_result(done.outcomes, single=bool(finding_id)) | {"calls": runner.usage.calls})
+    done = revalidate(
+        session.workspace,
+        [finding_id] if finding_id else [],
+        filters=Filters(**filters),
+        since=since,
+        include_dirty=include_dirty,
+        limit=limit,
+        provider=provider,
+        progress=session.listen,
+    )
+    session.emit(_result(done.outcomes, single=bool(finding_id)) | {"calls": done.calls})
 
 
-def _touched(workspace: Workspace, findings: list[Finding], since: str | None, include_dirty: bool) -> list[Finding]:
-    git = workspace.require_git("--since" if since else "--include-dirty")
-    change = find_change(git, ChangeChoice(since, include_dirty=include_dirty, own_commits=False))
-    changed = {path for entry in change.entries for path in (entry.path, entry.old_path)}
-    features = {
-        each.id for each in workspace.store.all(Feature) if any(file.path in changed for file in each.owned_files)
-    }
-    return [each for each in findings if each.feature_id in features or any(at.path in changed for at in each.evidence)]
-
-
-def _result(outcomes: dict[str, Outcome], *, single: bool) -> dict[str, Any]:
+def _result(outcomes: dict[str, Revalidated], *, single: bool) -> dict[str, Any]:
     if single and outcomes:
         ((name, outcome),) = outcomes.items()
         return {"finding": name, "outcome": outcome.status, "reasoning": outcome.reasoning}

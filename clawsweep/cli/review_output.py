@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from clawsweep.api.reviews import review
+from clawsweep.api.worktree import fix_command
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.cli.suggestions import fix_command
 from clawsweep.findings.query import features_of
 from clawsweep.output import escape
 from clawsweep.output.plain import account_lines, plain_finding, verdict_line

@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
+from clawsweep.api.worktree import warn_of_unfinished_fix
 from clawsweep.cli.parsing import FLAGS
-from clawsweep.fix.notices import warn_of_unfinished_fix
 from clawsweep.output import escape
 from clawsweep.progress import Progress
 from clawsweep.secrets import mask

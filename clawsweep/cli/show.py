@@ -1,9 +1,9 @@
 import click
 
 from clawsweep.api import results
+from clawsweep.api.worktree import fix_command
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.cli.suggestions import fix_command
 from clawsweep.output.markdown import markdown_finding
 from clawsweep.output.summaries import finding_summary
 from clawsweep.state.enums import UNRESOLVED

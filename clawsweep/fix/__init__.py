@@ -1,1 +1,1 @@
-"""Patches that are proved or undone, and their pull requests."""
+"""Fixing findings: asking for a patch, validating or undoing it, and committing or proposing it."""

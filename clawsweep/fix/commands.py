@@ -1,4 +1,4 @@
-"""The commands that check a patch: configured or detected, never a model's, and the narrowest first."""
+"""Choosing the commands that check a patch. They are configured or detected, and never come from a model."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
@@ -24,7 +24,7 @@ class Check(NamedTuple):
 
 
 class Checks:
-    """For the given places. With `detect` off, only the configured commands run."""
+    """The commands that check a patch to `paths`. With `detect` off, only the configured commands run."""
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class Checks:
         self._nearest_tests = nearest_tests
 
     def covering(self, paths: Iterable[str]) -> Self:
-        """With the commands of these files' packages too, since a patch may reach into others."""
+        """Return a copy that also has the commands of these files' packages, since a patch may reach into them."""
         wider = copy(self)
         wider._touched = self._touched | self._packages_of(paths)
         return wider
@@ -54,7 +54,7 @@ class Checks:
         return list({check.command: check for check in (*static, *(Check("test", each) for each in tests))}.values())
 
     def for_tests(self, paths: Sequence[str]) -> list[Check]:
-        """What runs these test files: each alone where its runner allows, else the narrowest suite."""
+        """Return the commands that run these test files: one for each where its runner allows, else the suite."""
         commands = list(self._narrow(paths)) or list(self._commands("test"))[:1]
         return [Check("test", command) for command in dict.fromkeys(commands)] if paths else []
 
@@ -67,7 +67,7 @@ class Checks:
             yield command
 
     def _is_foreign(self, kind: str, command: str) -> bool:
-        """A Python package that has tests of its own is not judged by the root's `npm test`."""
+        """Say whether a root command belongs to another ecosystem, as `npm test` does for a Python package."""
         kin = (package for package, ecosystem in self._packages.items() if ecosystem in self._touched.values())
         has_tests = self._touched and all(package.commands.get("test") for package in self._touched)
         return bool(has_tests) and all(package.commands.get(kind) != command for package in kin)
@@ -80,14 +80,14 @@ class Checks:
                 yield from filter(None, [package.test_command(path)])
 
     def _set_by_hand(self, kind: str) -> bool:
-        """Such a command may set up what the detected ones lack, so none of those stands beside it."""
+        """Say whether the user wrote this command. It then replaces the detected ones, which may lack set-up."""
         return self._configured[kind] not in (None, self._detected.get(kind))
 
     def _packages_of(self, paths: Iterable[str]) -> dict[Package, Ecosystem]:
         return {package: self._packages[package] for path in paths if (package := self._package_of(path))}
 
     def _package_of(self, path: str) -> Package | None:
-        """By folder and language, since the file may be new."""
+        """Return a file's package, judged by folder and language because the file may be new."""
         language = language_of(path)
         for folder in upwards(folder_of(path)):
             for package in (package for package in self._packages if package.root == folder):

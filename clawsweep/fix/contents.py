@@ -1,10 +1,11 @@
-"""Between a patch's text and a file's bytes: its encoding, line endings and credentials stay as they are."""
+"""Converting between a patch's text and a file's bytes, keeping encoding, line endings and credentials."""
 
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from clawsweep.fix.patch import Edit, Rejected, apply_diff, lines_of, replacements
+from clawsweep.fix.worktree import content_of
 from clawsweep.repo.private_copy import is_unsafe_path
 from clawsweep.secrets import MASK, mask
 from clawsweep.text import decode, decode_exactly
@@ -13,16 +14,12 @@ Contents = dict[str, bytes | None]  # by path; None where there is no such file
 _MOST_PATH_BYTES, _MOST_NAME_BYTES = 800, 255
 
 
-def content_of(file: Path) -> bytes | None:
-    return file.read_bytes() if file.is_file() else None
-
-
 def read_contents(root: Path, paths: Iterable[str]) -> Contents:
     return {path: content_of(plain_place(root, path)) for path in paths}
 
 
 def plain_place(root: Path, path: str) -> Path:
-    """Where a patch may write: below the root, through no link, and in no other repository."""
+    """Return the file for a path, or raise Rejected if it is outside the root, a link, or in a submodule."""
     file = root / path
     encoded = path.encode(errors="replace")
     if len(encoded) > _MOST_PATH_BYTES or max(map(len, encoded.split(b"/"))) > _MOST_NAME_BYTES:
@@ -77,7 +74,7 @@ def _edited(content: bytes, edit: Edit) -> bytes | None:
 
 
 def encoded_like(content: bytes, text: str, errors: str = "strict") -> bytes:
-    """In the encoding of `content`, with its byte order and mark."""
+    """Encode text as `content` is encoded, with the same byte order and mark."""
     _, codec, bom = decode_exactly(content)
     order = ("_le" if content.startswith(b"\xff") else "_be") if codec in ("utf_16", "utf_32") else ""
     return ("\ufeff" * bom + text).encode(codec + order, errors)

@@ -1,4 +1,4 @@
-"""Every write to the user's files, noted beforehand so that a failure or a crash can be undone."""
+"""The journal, which records each write to the user's files beforehand so that a crash can be undone."""
 
 import logging
 import os
@@ -7,14 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.contents import Contents, content_of
-from clawsweep.fix.notices import JOURNAL, LOCK, private_folder
-from clawsweep.fix.worktree_guard import Bystanders
-from clawsweep.fix.writing import keep_copy, write_file
+from clawsweep.fix.contents import Contents
+from clawsweep.fix.worktree import JOURNAL, content_of, keep_copy, private_folder, write_file
+from clawsweep.fix.worktree_guard import WorktreeGuard
 from clawsweep.repo.git import Git
 from clawsweep.state.files import write_atomically
 from clawsweep.state.patches import PatchAttempt
@@ -23,7 +21,7 @@ from clawsweep.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     patch_id: str
@@ -35,9 +33,9 @@ class Entry(BaseModel):
 
 
 class Journal:
-    """Moves a patch's files between states. What the user types into them meanwhile is carried along."""
+    """Writes versions of a patch's files to disk, merging in what the user types into them meanwhile."""
 
-    def __init__(self, workspace: Workspace, entry: Entry) -> None:
+    def __init__(self, workspace: Workspace, entry: JournalEntry) -> None:
         self.workspace = workspace
         self.entry = entry
         self.state = dict(entry.before)
@@ -57,7 +55,7 @@ class Journal:
         self._close()
 
     def recover(self) -> None:
-        """After a crash, only files that still hold what we wrote go back, and not those committed since."""
+        """Restore, after a crash, each file that still holds what we wrote and has not been committed since."""
         git, entry = self.workspace.git, self.entry
         uncommitted = git.dirty_paths() if git and git.commit("HEAD") != entry.head else entry.before
         for path, before in entry.before.items():
@@ -92,11 +90,11 @@ class Journal:
 
 @contextmanager
 def journaled(workspace: Workspace, patch_id: str, before: Contents, *, done_when: str) -> Iterator[Journal]:
-    """Undoes its writes, unless the block saved the patch's record with the status `done_when`."""
+    """Yield a journal, and undo its writes unless the block saved the patch with the status `done_when`."""
     parents = {folder.as_posix() for path in before for folder in Path(path).parents}
     missing = sorted((folder for folder in parents if not (workspace.root / folder).exists()), reverse=True)
     head = workspace.git and workspace.git.commit("HEAD")
-    entry = Entry(patch_id=patch_id, done_when=done_when, head=head, before=before, new_folders=missing)
+    entry = JournalEntry(patch_id=patch_id, done_when=done_when, head=head, before=before, new_folders=missing)
     journal = Journal(workspace, entry)
     try:
         yield journal
@@ -107,30 +105,16 @@ def journaled(workspace: Workspace, patch_id: str, before: Contents, *, done_whe
             journal.roll_back()
 
 
-@contextmanager
-def exclusive(workspace: Workspace) -> Iterator[None]:
-    """One writer to a checkout at a time."""
-    folder = private_folder(workspace)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / LOCK).acquire(timeout=1)
-    except Timeout as error:
-        hint = "Wait for it to finish."
-        raise ClawsweepError("another fix or open-pr is running here", Exit.LOCKED_OR_GITHUB, hint) from error
-    with lock:
-        yield
-
-
-def recover(workspace: Workspace) -> str | None:
-    """Completes or undoes what a killed run left, and returns its patch's id. Call it inside `exclusive`."""
-    Bystanders.recover(workspace)
+def recover_writes(workspace: Workspace) -> str | None:
+    """Complete or undo the writes of a killed run, and return its patch's id. The caller holds `exclusive`."""
+    WorktreeGuard.recover(workspace)
     for record in workspace.store.all(PatchAttempt):
         if record.status == "applying":
             record.status, record.proof, record.failure = "failed", None, "the fix was killed"
             workspace.store.save(record)
     if not (data := content_of(private_folder(workspace) / JOURNAL)):
         return None
-    entry = Entry.model_validate_json(data)
+    entry = JournalEntry.model_validate_json(data)
     if _is_done(workspace, entry):
         _forget(workspace)
         return entry.patch_id
@@ -139,7 +123,7 @@ def recover(workspace: Workspace) -> str | None:
     return entry.patch_id
 
 
-def _is_done(workspace: Workspace, entry: Entry) -> bool:
+def _is_done(workspace: Workspace, entry: JournalEntry) -> bool:
     record = workspace.store.get(PatchAttempt, entry.patch_id)
     return record is not None and record.status == entry.done_when
 

@@ -4,18 +4,18 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.contents import fit_diff, read_contents
-from clawsweep.fix.guards import check_patch
 from clawsweep.fix.journal import journaled
-from clawsweep.fix.notices import file_digests, uncommitted_work
 from clawsweep.fix.patch import Rejected, render_diff
+from clawsweep.fix.patch_rules import check_patch
 from clawsweep.fix.proposal import Proposal
 from clawsweep.fix.validation import CommandFailed, Trial
-from clawsweep.fix.worktree_guard import Bystanders
+from clawsweep.fix.worktree import file_digests, uncommitted_work
+from clawsweep.fix.worktree_guard import WorktreeGuard
+from clawsweep.progress import Listener, Progress
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
 from clawsweep.secrets import mask
@@ -28,10 +28,6 @@ from clawsweep.workspace import Workspace
 FEEDBACK_CHARACTERS = 12_000
 # Timings and addresses would make each rerun's prompt a new one, which `handoff` could never answer.
 _VARYING = re.compile(r"(?<!\d)\d+\.\d+ ?m?s\b|(?<=duration_ms)[: ]+[\d.]+|0x[0-9a-f]{6,}")
-
-
-class Progress(Protocol):
-    def __call__(self, event: str, **details: object) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -52,27 +48,27 @@ class Task:
 
 
 @dataclass
-class Result:
+class TaskResult:
     attempts: list[PatchAttempt] = field(default_factory=list)
 
     @property
     def patch(self) -> PatchAttempt | None:
-        """The one that held, and is now in the tree."""
+        """The patch that passed validation and is now in the work tree, if any did."""
         return next((attempt for attempt in self.attempts if attempt.is_applied), None)
 
 
-def run_task(workspace: Workspace, runner: Runner, task: Task, progress: Progress) -> Result:
-    """Call it inside `journal.exclusive`. Unless a patch holds, the tree ends as it began, whatever is raised."""
-    result, feedback = Result(), ""
-    bystanders = Bystanders(workspace)
+def run_task(workspace: Workspace, runner: Runner, task: Task, progress: Listener) -> TaskResult:
+    """Try patches until one holds, else leave the files as they were. The caller holds `exclusive`."""
+    result, feedback = TaskResult(), ""
+    guard = WorktreeGuard(workspace)
     try:
         while len(result.attempts) < task.attempts and not result.patch:
             attempt = _Attempt(workspace, runner, task, progress)
             result.attempts.append(attempt.record)
-            progress("attempt", number=len(result.attempts), of=task.attempts)
-            feedback = attempt.run(feedback, bystanders)
+            progress(Progress("attempt", {"number": len(result.attempts), "of": task.attempts}))
+            feedback = attempt.run(feedback, guard)
     finally:
-        bystanders.discard()
+        guard.discard()
     return result
 
 
@@ -81,7 +77,7 @@ def new_patch_id() -> str:
 
 
 class _Attempt:
-    def __init__(self, workspace: Workspace, runner: Runner, task: Task, progress: Progress) -> None:
+    def __init__(self, workspace: Workspace, runner: Runner, task: Task, progress: Listener) -> None:
         self.workspace, self.runner, self.task, self.progress = workspace, runner, task, progress
         self.proposal = Proposal()
         self.provider = PatchProvider(
@@ -98,14 +94,14 @@ class _Attempt:
             git=PatchGit(base_sha=git and git.commit("HEAD"), branch_name=git and git.branch()),
         )
 
-    def run(self, feedback: str, bystanders: Bystanders) -> str:
-        """Returns what the next attempt should be told."""
+    def run(self, feedback: str, guard: WorktreeGuard) -> str:
+        """Make the attempt, and return the feedback for the next one."""
         try:
             self._propose(feedback)
-            self._try(bystanders)
+            self._try(guard)
         except Rejected as error:
             self._fail(str(error))
-            self.progress("rejected", patch=self.record.id, reason=self.record.failure)
+            self.progress(Progress("rejected", {"patch": self.record.id, "reason": self.record.failure}))
             return self._feedback(error)
         except (ClawsweepError, OSError, KeyboardInterrupt) as error:
             if self.proposal.edits:
@@ -126,7 +122,7 @@ class _Attempt:
             self.provider.finished_at = now()
         check_patch(self.workspace, index, self.proposal.edits, task.scope, needs_source=task.needs_source)
 
-    def _try(self, bystanders: Bystanders) -> None:
+    def _try(self, guard: WorktreeGuard) -> None:
         workspace, record = self.workspace, self.record
         before = read_contents(workspace.root, (edit.path for edit in self.proposal.edits))
         try:
@@ -137,7 +133,7 @@ class _Attempt:
         with journaled(workspace, record.id, before, done_when="applied") as journal:
             journal.put(before)
             self._save("applying")
-            trial = Trial(journal, bystanders, self.proposal.edits, self._starting, self._finished)
+            trial = Trial(journal, guard, self.proposal.edits, self._starting, self._finished)
             proof = trial.prove(self.task.checks, expects_failure=self.task.expects_failure)
             self.proposal.edits, record.proof = trial.edits, proof
             self._save("applying")
@@ -148,7 +144,7 @@ class _Attempt:
             self._save("applied")
 
     def _starting(self, command: str, stage: str) -> None:
-        self.progress("run", stage=stage, command=command)
+        self.progress(Progress("run", {"stage": stage, "command": command}))
 
     def _finished(self, result: CommandResult) -> None:
         self.record.commands_run.append(result)

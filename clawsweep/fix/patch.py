@@ -1,4 +1,4 @@
-"""A patch as text. It has LF endings and masked credentials, so its diff can be stored, shown and applied elsewhere."""
+"""Patches as text, and their diffs. The text has LF endings and masked credentials, so it can be stored."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _CONTEXT = 3  # lines
 
 
 class Rejected(Exception):
-    """Why a patch does not hold, in words that serve both the user and the provider's next attempt."""
+    """The refusal of a patch. Its message goes to both the user and the provider's next attempt."""
 
 
 class Edit(NamedTuple):
@@ -31,13 +31,13 @@ class Replacement(NamedTuple):
 
 
 def lines_of(text: str | None) -> list[str]:
-    """With their endings."""
+    """Split text into lines that keep their endings."""
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
 @lru_cache(maxsize=128)
 def replacements(before: str | None, after: str | None) -> Sequence[Replacement]:
-    """By git's diff, since difflib's time grows with the square of a file's length."""
+    """Return the changed regions between two texts. git finds them, since difflib takes quadratic time."""
     old, new = lines_of(before), lines_of(after)
     (hunks,) = diff_texts([("".join(map(_ended, old)), "".join(map(_ended, new)))])
     places = (Hunk(*(range(side.start - 1, side.stop - 1) for side in hunk)) for hunk in hunks)
@@ -45,7 +45,7 @@ def replacements(before: str | None, after: str | None) -> Sequence[Replacement]
 
 
 def _ended(line: str) -> str:
-    """A last line without an ending differs from the same line with one."""
+    """Mark a line that has no ending, so that it differs from the same line with one."""
     return line if line.endswith("\n") else f"{line}\0unended\n"
 
 
@@ -77,7 +77,7 @@ def _diff_lines(edit: Edit) -> Iterator[str]:
 
 
 def _neighbours(changes: Sequence[Replacement]) -> list[list[Replacement]]:
-    """Changes whose context would meet share a hunk."""
+    """Group the changes that share a hunk because their context lines would meet."""
     groups: list[list[Replacement]] = []
     for change in changes:
         if not groups or change.at.old.start - groups[-1][-1].at.old.stop > 2 * _CONTEXT:
@@ -103,7 +103,7 @@ def _span(start: int, count: int) -> str:
 
 
 def apply_diff(diff: str, texts: Mapping[str, str | None], *, reverse: bool = False) -> list[Edit]:
-    """What the diff makes of these files, in which its lines may have moved."""
+    """Apply a diff to these texts, in which its lines may have moved, and return the edits."""
     with TemporaryDirectory(prefix="clawsweep-") as name:
         folder = Path(name).resolve()
         for path, text in texts.items():

@@ -33,7 +33,7 @@ class Substitutions(Summary):
 
 @dataclass
 class Proposal:
-    """Filled in as the call goes, so that what a provider edited before it crashed can be recorded."""
+    """A provider's plan and edits. They are filled in during the call, so a crash still leaves them to record."""
 
     plan: str = ""
     edits: list[Edit] = field(default_factory=list)

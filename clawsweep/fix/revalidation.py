@@ -10,15 +10,20 @@ from clawsweep.context.requested import units_around
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Finder, Whereabouts, describe
+from clawsweep.findings.query import Filters, filter_findings, find_finding
 from clawsweep.findings.quotes import cite
 from clawsweep.findings.status import set_status
+from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
+from clawsweep.providers.settings import ProviderChoice
+from clawsweep.repo.change import ChangeChoice, find_change
 from clawsweep.secrets import mask
 from clawsweep.source.index import Index
 from clawsweep.state import base
 from clawsweep.state.enums import DISMISSED, FindingStatus
+from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding, HistoryEntry
 from clawsweep.state.runs import Run, RunError
 from clawsweep.text import digest
@@ -29,17 +34,17 @@ _CONTEXT_PER_FINDING = 4_000
 _FINDINGS_PER_PACKET = 20
 
 
-class Verdict(Answer):
+class Judgement(Answer):
     finding: str
     reasoning: str
     outcome: Literal["open", "fixed", "false-positive", "uncertain"]
 
 
-class Verdicts(Answer):
-    verdicts: list[Verdict]
+class Judgements(Answer):
+    verdicts: list[Judgement]
 
 
-class Outcome(NamedTuple):
+class Revalidated(NamedTuple):
     status: FindingStatus
     reasoning: str
     checked: bool = True
@@ -55,14 +60,14 @@ class _Case:
 
 
 @dataclass
-class Revalidation:
-    """Each outcome is saved as it comes, so that a failed call loses no other."""
+class Revalidator:
+    """Revalidates findings, saving each outcome as it comes so that a failed call loses no other."""
 
     workspace: Workspace
     runner: Runner
     run: Run
     patch_id: str | None = None  # the patch that was just applied for these findings
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, Revalidated] = field(default_factory=dict)
     errors: list[ClawsweepError] = field(default_factory=list)
 
     @property
@@ -86,7 +91,7 @@ class Revalidation:
             self._record(packet, answer)
 
     def _case(self, index: Index, finding: Finding, now: Whereabouts) -> _Case | None:
-        """None where the last verdict still stands."""
+        """Return what to ask about a finding, or None if its last verdict still stands."""
         units = units_around(index, now.file, *now.span, self._limit // 2)
         units = units if now.cited and now.cited.start_line else units[:8]
         context = sorted({each.file.raw_lines(each.start, each.end) for unit in units for each in unit.context})
@@ -95,7 +100,7 @@ class Revalidation:
         last = next((entry for entry in reversed(finding.history) if entry.kind == "revalidate"), None)
         if key == finding.revalidated_against and last and last.status == finding.status:
             self._follow(finding, now, key)
-            self.outcomes[finding.id] = Outcome(finding.status, last.reasoning or "")
+            self.outcomes[finding.id] = Revalidated(finding.status, last.reasoning or "")
             return None
         return _Case(finding, now, units, key, describe(finding, now))
 
@@ -106,10 +111,10 @@ class Revalidation:
         elif not place.quote and last:
             self._pass_over(finding, "it is about a deletion; run `review`")
         else:
-            self._settle(finding, Outcome("fixed", "The cited code is gone."))
+            self._settle(finding, Revalidated("fixed", "The cited code is gone."))
 
     def _pass_over(self, finding: Finding, why: str) -> None:
-        self.outcomes[finding.id] = Outcome(finding.status, f"Not checked: {why}.", checked=False)
+        self.outcomes[finding.id] = Revalidated(finding.status, f"Not checked: {why}.", checked=False)
 
     def _packets(self, cases: list[_Case]) -> Iterator[list[_Case]]:
         packet: list[_Case] = []
@@ -121,13 +126,13 @@ class Revalidation:
         if packet:
             yield packet
 
-    def _ask(self, packet: list[_Case]) -> Verdicts:
+    def _ask(self, packet: list[_Case]) -> Judgements:
         head = "\n\n".join([prompt_text("revalidate", "fix"), prompt_text("reading", "review"), _code(packet)])
         room = min(self._limit - len(head) - 100, _CONTEXT_PER_FINDING * (len(packet) + 1))
         context = render_context([unit for case in packet for unit in case.units], room, room)
-        return self.runner.ask("revalidate", f"{head}\n\n# Context\n{context}\n", Verdicts)
+        return self.runner.ask("revalidate", f"{head}\n\n# Context\n{context}\n", Judgements)
 
-    def _record(self, packet: list[_Case], answer: Verdicts | ClawsweepError) -> None:
+    def _record(self, packet: list[_Case], answer: Judgements | ClawsweepError) -> None:
         if isinstance(answer, ClawsweepError):
             self._fail(answer)
             return
@@ -139,10 +144,10 @@ class Revalidation:
             status: FindingStatus = verdict.outcome
             if status == "false-positive" and self.patch_id:  # it is the patched code that has no defect
                 status = "fixed"
-            self._settle(case.finding, Outcome(status, mask(verdict.reasoning)))
+            self._settle(case.finding, Revalidated(status, mask(verdict.reasoning)))
             self._follow(case.finding, case.now, case.key, recite=status == "open")
 
-    def _settle(self, finding: Finding, outcome: Outcome) -> None:
+    def _settle(self, finding: Finding, outcome: Revalidated) -> None:
         store = self.workspace.store
         with store.locked():
             # A person's dismissal stands, even one made during the call; only a fix ends it.
@@ -159,7 +164,7 @@ class Revalidation:
         self.outcomes[finding.id] = outcome
 
     def _follow(self, finding: Finding, now: Whereabouts, key: str, *, recite: bool = False) -> None:
-        """Stores the place, without which lists would take a finding whose lines changed for another branch's."""
+        """Store the finding's current place, so that lists do not take it for another branch's."""
         place = now.cited or (cite(now.file, *now.span) if recite else finding.place)
         if place and (place != finding.place or key != finding.revalidated_against):
             with self.workspace.store.editing(Finding, finding.id) as stored:
@@ -183,9 +188,9 @@ def _code(packet: list[_Case]) -> str:
     return "\n\n".join([*(case.text for case in packet), f"# The code now\n{render_units(units)}"])
 
 
-def revalidate(
+def check_findings(
     workspace: Workspace, runner: Runner, findings: Sequence[Finding], patch_id: str | None = None
-) -> Revalidation:
+) -> Revalidator:
     run = Run(
         command="revalidate",
         status="cancelled",  # unless it gets to the end
@@ -194,7 +199,7 @@ def revalidate(
         provider=runner.name,
         model=runner.model,
     )
-    revalidation = Revalidation(workspace, runner, run, patch_id)
+    revalidation = Revalidator(workspace, runner, run, patch_id)
     try:
         revalidation.check(findings)
         run.status = "failed" if revalidation.errors else "completed"
@@ -203,3 +208,50 @@ def revalidate(
         run.patch_attempt_ids = [patch_id] if patch_id else []
         workspace.store.save(run)
     return revalidation
+
+
+@dataclass(frozen=True)
+class RevalidationResult:
+    """What `revalidate` found."""
+
+    outcomes: dict[str, Revalidated]  # by finding id
+    calls: int
+
+
+def revalidate(
+    workspace: Workspace,
+    finding_ids: Sequence[str] = (),
+    *,
+    filters: Filters | None = None,
+    since: str | None = None,
+    include_dirty: bool = False,
+    limit: int | None = None,
+    provider: ProviderChoice | None = None,
+    progress: Listener = ignore,
+) -> RevalidationResult:
+    """Ask whether findings still hold: those named, else those that `filters` leave (by default, the open ones).
+
+    Each outcome is saved as it comes. If a call fails, its error is raised at the end.
+    """
+    runner = Runner(provider or ProviderChoice(), workspace.config.provider, workspace.store.folder)
+    named = {finding.id: finding for finding in (find_finding(workspace, name) for name in finding_ids)}
+    findings = list(named.values()) or filter_findings(workspace, filters or Filters(status="open"))
+    if since or include_dirty:
+        findings = _touched(workspace, findings, since, include_dirty)
+    progress(Progress("start", {"findings": len(findings[:limit])}))
+    done = check_findings(workspace, runner, findings[:limit])
+    for name, outcome in done.outcomes.items():
+        progress(Progress("finding", {"id": name, "outcome": outcome.status, "reasoning": outcome.reasoning[:200]}))
+    if done.errors:
+        raise min(done.errors, key=lambda error: error.status is Exit.WAITING)
+    return RevalidationResult(done.outcomes, runner.usage.calls)
+
+
+def _touched(workspace: Workspace, findings: list[Finding], since: str | None, include_dirty: bool) -> list[Finding]:
+    git = workspace.require_git("--since" if since else "--include-dirty")
+    change = find_change(git, ChangeChoice(since, include_dirty=include_dirty, own_commits=False))
+    changed = {path for entry in change.entries for path in (entry.path, entry.old_path)}
+    features = {
+        each.id for each in workspace.store.all(Feature) if any(file.path in changed for file in each.owned_files)
+    }
+    return [each for each in findings if each.feature_id in features or any(at.path in changed for at in each.evidence)]

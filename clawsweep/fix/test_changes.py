@@ -1,4 +1,4 @@
-"""Which part of a patch is its tests, and whether it leaves the existing ones as strong as they were."""
+"""Separating a patch's tests from its fix, and refusing a patch that weakens existing tests."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ _TEST_NAME = re.compile(r"[tT]est|(?:it|describe)\(")
 
 
 def tests_in(edits: Sequence[Edit]) -> list[Edit]:
-    """The patch without its fix."""
+    """Return only the edits, or parts of edits, that change tests."""
     parts = [edit if is_test(edit.path) else _inline_tests(edit) for edit in edits]
     return [part for part in parts if part.before != part.after]
 
@@ -43,7 +43,7 @@ def check_tests_kept(edit: Edit) -> None:
 
 
 def _inline_tests(edit: Edit) -> Edit:
-    """Rust keeps unit tests in a module of the file that they test."""
+    """Return the part of an edit that changes a Rust file's own test module."""
     if not edit.path.endswith(".rs") or edit.before is None:
         return edit._replace(after=edit.before)
     old, new = (_test_module_lines(edit.path, text) for text in (edit.before, edit.after))
@@ -65,7 +65,7 @@ def _switched_off(change: Replacement) -> str | None:
 
 
 def _removed(change: Replacement, import_lines: set[int]) -> str | None:
-    """An import may gain names, and the last row of a table a comma."""
+    """Return a line that the change removes. A wider import or a trailing comma removes nothing."""
     kept = {squeeze(line).rstrip(",") for line in change.new} | {""}
     words = set(WORD.findall("".join(change.new)))
     for index, line in zip(change.at.old, change.old, strict=True):
@@ -76,7 +76,7 @@ def _removed(change: Replacement, import_lines: set[int]) -> str | None:
 
 
 def _cut_short(change: Replacement, old: SourceFile) -> str | None:
-    """A line put into an existing test that keeps the assertions below it from counting."""
+    """Return a line, added to an existing test, that keeps the assertions below it from running."""
     start = change.at.old.start
     around = [symbol for symbol in old.enclosing(start + 1) if symbol.kind != "value" and symbol.line <= start]
     if not around or not _TEST_NAME.match(around[-1].name) or around[-1].kind == "type":

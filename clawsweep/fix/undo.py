@@ -3,9 +3,9 @@
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.status import set_status
 from clawsweep.fix.contents import edited, fit_diff, read_contents
-from clawsweep.fix.journal import journaled
-from clawsweep.fix.notices import file_digests, uncommitted_work
+from clawsweep.fix.journal import journaled, recover_writes
 from clawsweep.fix.patch import Rejected
+from clawsweep.fix.worktree import exclusive, file_digests, uncommitted_work, warn_of_unfinished_fix
 from clawsweep.state.enums import DISMISSED
 from clawsweep.state.findings import Finding, HistoryEntry
 from clawsweep.state.patches import PatchAttempt
@@ -19,8 +19,24 @@ def stored_diff(patch: PatchAttempt) -> str:
     return patch.diff
 
 
-def undo(workspace: Workspace, patch_id: str, *, dry_run: bool) -> PatchAttempt:
-    """Call it inside `journal.exclusive`."""
+def undo(workspace: Workspace, patch_id: str, *, dry_run: bool = False) -> PatchAttempt:
+    """Take an applied patch out of the work tree, around later edits, and reopen its finding."""
+    if dry_run:
+        warn_of_unfinished_fix(workspace)
+        return take_back(workspace, patch_id, dry_run=True)
+    with exclusive(workspace):
+        recover_writes(workspace)
+        return take_back(workspace, patch_id, dry_run=False)
+
+
+def recover(workspace: Workspace) -> str | None:
+    """Restore the files that a killed `fix` was writing. Return the id of its patch, if there was one."""
+    with exclusive(workspace):
+        return recover_writes(workspace)
+
+
+def take_back(workspace: Workspace, patch_id: str, *, dry_run: bool) -> PatchAttempt:
+    """Reverse a patch in the work tree. Unless it is a dry run, the caller holds `exclusive`."""
     store = workspace.store
     patch = store.find(PatchAttempt, patch_id)
     if not patch.is_applied:

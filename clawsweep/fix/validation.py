@@ -12,7 +12,7 @@ from clawsweep.fix.contents import Contents, edited, read_contents, text_of
 from clawsweep.fix.journal import Journal
 from clawsweep.fix.patch import Edit, Rejected, replacements
 from clawsweep.fix.test_changes import tests_in
-from clawsweep.fix.worktree_guard import Bystanders
+from clawsweep.fix.worktree_guard import WorktreeGuard
 from clawsweep.providers.environment import keyless_environment
 from clawsweep.secrets import mask
 from clawsweep.state.patches import CommandResult, Proof, Stage
@@ -38,7 +38,7 @@ class Trial:
     """One patch on trial. `edits` follows a formatter's changes to the patch's own lines."""
 
     journal: Journal
-    bystanders: Bystanders
+    guard: WorktreeGuard
     edits: list[Edit]
     on_start: Callable[[str, Stage], None]
     on_result: Callable[[CommandResult], None]
@@ -97,7 +97,7 @@ class Trial:
             if self._results.setdefault(key, result) is result:
                 self.on_result(result)
 
-        rewritten = self.bystanders.watch(run, state, rewrites=check.rewrites)
+        rewritten = self.guard.watch(run, state, rewrites=check.rewrites)
         if stage == "after" and untouched_by_user:
             self.edits = [_formatted(edit, rewritten.get(edit.path)) for edit in self.edits]
         return self._results[key]

@@ -1,4 +1,4 @@
-"""The files outside a patch, which a validation command may rewrite while the user may be editing them."""
+"""Protecting the files outside a patch, which a validation command may rewrite while the user edits them."""
 
 import json
 import logging
@@ -6,12 +6,11 @@ import os
 import shutil
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from clawsweep.fix.contents import Contents, content_of
-from clawsweep.fix.copies import Copies
-from clawsweep.fix.notices import private_folder
-from clawsweep.fix.writing import keep_copy, write_file
+from clawsweep.fix.contents import Contents
+from clawsweep.fix.worktree import content_of, keep_copy, private_folder, write_file
 from clawsweep.state.files import write_atomically
 from clawsweep.workspace import Workspace
 
@@ -22,7 +21,30 @@ Versions = dict[str, list[bytes | None]]  # by path, the contents met that are n
 log = logging.getLogger(__name__)
 
 
-class Bystanders:
+@dataclass
+class Copies:
+    """Copies of many files, appended to one file because creating a file for each is several times slower."""
+
+    file: Path
+    places: dict[str, tuple[int, int]] = field(default_factory=dict)  # by path, the start and the size
+
+    def add(self, root: Path, paths: Iterable[str]) -> None:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        with self.file.open("ab") as output:
+            for path in paths:
+                with suppress(FileNotFoundError, PermissionError), open(f"{root}/{path}", "rb", buffering=0) as source:
+                    self.places[path] = (output.tell(), output.write(source.readall()))
+
+    def get(self, path: str) -> bytes | None:
+        if path not in self.places:
+            return None
+        start, size = self.places[path]
+        with self.file.open("rb") as source:
+            source.seek(start)
+            return source.read(size)
+
+
+class WorktreeGuard:
     """A snapshot of the tracked and untracked files, kept outside the checkout while commands run."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -33,7 +55,7 @@ class Bystanders:
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     def watch(self, run: Callable[[], object], patched: Collection[str], *, rewrites: bool) -> Contents:
-        """Runs a command. What one that `rewrites` files, such as a formatter, has written is undone and returned."""
+        """Run a command and report the files that changed. If it `rewrites` files, undo and return its edits."""
         self._refresh()
         self._note(patched, [])
         first = None
@@ -50,7 +72,7 @@ class Bystanders:
 
     @classmethod
     def recover(cls, workspace: Workspace) -> None:
-        """After a crash nobody can tell whose a change is, so all stay, and the earlier contents are kept."""
+        """Report the files that changed during a killed command, and keep copies of their earlier contents."""
         self = cls(workspace)
         self._migrate()
         if data := content_of(self._running):
@@ -61,14 +83,14 @@ class Bystanders:
         self.discard()
 
     def _migrate(self) -> None:
-        """A snapshot of 0.1.0 has a file for each copy, and may hold the only version of a user's edit."""
+        """Convert a snapshot left by 0.1.0, which may hold the only version of a user's edit."""
         if data := content_of(self._folder / "running.json"):
             noted = json.loads(data)
             self._copies.add(self._folder / "files", {*noted["watched"], *noted["aside"]})
             self._note(set(noted["aside"]) - set(noted["watched"]), noted["aside"])
 
     def _take_back(self, run: Callable[[], object], patched: Collection[str], first: Contents) -> Contents:
-        """A change that the command makes twice from the same start is its own. Any other is the user's."""
+        """Undo and return a formatter's edits. A rerun tells them from the user's, which it does not repeat."""
         versions = {path: [content] for path, content in first.items()}
         own: Contents = {}
         unsure = list(first)
@@ -94,7 +116,7 @@ class Bystanders:
                 write_file(self.workspace.root / path, self._earlier(path))
 
     def _attribute(self, path: str, versions: list[bytes | None], own: Contents) -> bool:
-        """Judges what a rerun left. False for content not seen before, which only another run can tell."""
+        """Credit a file's content after a rerun to the command or the user. Return False if another run must tell."""
         found = content_of(self.workspace.root / path)
         if found in versions:
             versions.remove(found)

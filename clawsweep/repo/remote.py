@@ -15,7 +15,7 @@ def fetch(git: Git, remote: str, *specs: str, prune: bool = False, env: Mapping[
 
 
 def push(git: Git, remote: str, commit: str, branch: str, env: Mapping[str, str] | None = None) -> None:
-    """That commit alone: no tags, no submodules, and never by force."""
+    """Push one commit to a branch, without tags, submodules or force."""
     flags = ("--no-follow-tags", "--recurse-submodules=no")
     ask_remote(git, "push", *flags, "--", remote, f"{commit}:refs/heads/{branch}", env=env)
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clawsweep.fix.contents import edited, fit_diff, read_contents, text_of
-from clawsweep.fix.guards import check_patch
 from clawsweep.fix.patch import Edit, Rejected, render_diff, replacements
+from clawsweep.fix.patch_rules import check_patch
 from clawsweep.fix.proposal import Proposal, Substitutions
 from clawsweep.providers.answers import parse_answer
 from clawsweep.source.index import Index

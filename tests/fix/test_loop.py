@@ -1,8 +1,8 @@
 from clawsweep.fix.commands import Checks
-from clawsweep.fix.journal import exclusive
+from clawsweep.fix.commit import commit_diff
 from clawsweep.fix.loop import Task, run_task
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.publish import commit_diff
+from clawsweep.fix.worktree import exclusive
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.workspace import open_workspace

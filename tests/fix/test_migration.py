@@ -1,6 +1,6 @@
 import json
 
-from clawsweep.fix.notices import private_folder
+from clawsweep.fix.worktree import private_folder
 from clawsweep.workspace import open_workspace
 from tests.support.project import Project
 

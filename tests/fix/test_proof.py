@@ -207,7 +207,7 @@ def test_a_provider_without_tools_gives_edits_as_data(quick):
     folder = quick.root / ".clawpatch/handoff"
 
     def answer(**content):
-        quick.run(*FIX, "--provider", "handoff", status=1)
+        quick.run(*FIX, "--provider", "handoff", status=10)
         paths = (path.with_name(path.name.replace("prompt.md", "answer.json")) for path in folder.glob("*.prompt.md"))
         (waiting,) = [path for path in paths if not path.exists()]
         waiting.write_text(json.dumps({"plan": "Mend it."} | content))

@@ -12,7 +12,7 @@ from clawsweep.bot.implement.job import Job
 from clawsweep.bot.remote import check_out, fetch, narrow, signed_in
 from clawsweep.bot.target import Bot
 from clawsweep.fix.contents import plain_place
-from clawsweep.fix.notices import private_folder
+from clawsweep.fix.worktree import private_folder
 from clawsweep.repo.git import Git
 from clawsweep.repo.remote import push
 from clawsweep.workspace import Workspace, open_workspace

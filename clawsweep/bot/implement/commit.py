@@ -7,10 +7,10 @@ from clawsweep.bot.implement.handover import Handover
 from clawsweep.bot.implement.patch_rules import check_places, check_proof, check_reviewed, configured_checks
 from clawsweep.bot.implement.progress import Blocked
 from clawsweep.bot.prompts import clip_line
+from clawsweep.fix.commit import commit_diff
 from clawsweep.fix.contents import read_contents, text_of
-from clawsweep.fix.guards import check_patch
 from clawsweep.fix.patch import Edit, Rejected, render_diff
-from clawsweep.fix.publish import commit_diff
+from clawsweep.fix.patch_rules import check_patch
 from clawsweep.output import escape
 from clawsweep.source.index import Index
 

@@ -13,10 +13,10 @@ from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.commands import Check
 from clawsweep.fix.contents import read_contents, text_of
-from clawsweep.fix.journal import exclusive
 from clawsweep.fix.loop import Task, run_task
 from clawsweep.fix.patch import Rejected
 from clawsweep.fix.validation import execute, output_of
+from clawsweep.fix.worktree import exclusive
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice, count_from
 from clawsweep.source.index import Index
@@ -54,7 +54,9 @@ class Editor:
         )
         self._set_up()
         with exclusive(self.workspace):
-            result = run_task(self.workspace, self.runner, task, self.bot.progress)
+            result = run_task(
+                self.workspace, self.runner, task, lambda event: self.bot.progress(event.stage, **event.details)
+            )
         if not (patch := result.patch):
             problem = (
                 f"no patch held in {plural(len(result.attempts), 'round')}; the last: {result.attempts[-1].failure}"

@@ -7,8 +7,8 @@ from clawsweep.bot.config import CONFIG_NAME
 from clawsweep.bot.implement.progress import Blocked
 from clawsweep.bot.target import Bot
 from clawsweep.fix.commands import Check, Checks
-from clawsweep.fix.description import MEANINGS
 from clawsweep.fix.patch import Rejected
+from clawsweep.fix.pull_request.description import MEANINGS
 from clawsweep.secrets import mask
 from clawsweep.state.config import Commands
 from clawsweep.state.patches import PatchAttempt

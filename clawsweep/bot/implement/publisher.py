@@ -14,7 +14,7 @@ from clawsweep.bot.labels import Labeller
 from clawsweep.bot.prompts import joined, prose
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.description import proof_blocks
+from clawsweep.fix.pull_request.description import proof_blocks
 from clawsweep.forge.github.client import GitHubError, Json, Unavailable
 from clawsweep.forge.github.comments import marker
 from clawsweep.text import digest

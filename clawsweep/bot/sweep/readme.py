@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.contents import content_of, encoded_like
+from clawsweep.fix.contents import encoded_like
+from clawsweep.fix.worktree import content_of
 from clawsweep.output import escape
 from clawsweep.secrets import mask
 from clawsweep.state.base import now

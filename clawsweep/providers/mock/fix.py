@@ -25,7 +25,7 @@ def answer_fix(request: Request) -> dict[str, Any]:
 
 
 def answer_revalidate(request: Request) -> dict[str, Any]:
-    """A finding is open while the code that it cited still holds the marker."""
+    """Answer `open` for each finding whose cited code still holds the marker, and else `fixed`."""
     verdicts = []
     for name, about in re.findall(r"^## Finding (\S+)\n((?:.+\n)*)", request.prompt, re.MULTILINE):
         still_cited = "\nCited code, now at " in about
@@ -36,7 +36,7 @@ def answer_revalidate(request: Request) -> dict[str, Any]:
 
 
 def _code_near(about: str, prompt: str) -> str:
-    """The line at which the cited code stood."""
+    """Return the line that now stands where the cited code was."""
     place = re.search(r"^Cited code, no longer there as written; see (.*):(\d+)$", about, re.MULTILINE)
     if not place:
         return ""

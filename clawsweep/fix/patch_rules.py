@@ -1,4 +1,4 @@
-"""What code checks of a patch before any of it reaches the user's tree."""
+"""The rules that a patch must meet before any of it is written to the user's files."""
 
 import ast
 import json
@@ -24,7 +24,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {".py": ast.parse, ".json": json.
 def check_patch(
     workspace: Workspace, index: Index, edits: Sequence[Edit], scope: Collection[str] | None, *, needs_source: bool
 ) -> None:
-    """Raises Rejected. Tests may always be added; a test that the scope names may also be corrected."""
+    """Raise Rejected if the patch breaks a rule. It may add tests, and correct one that `scope` names."""
     if not edits:
         raise Rejected("the provider changed nothing")
     if len(edits) > MAX_FILES:

@@ -1,4 +1,4 @@
-"""The remote, and the branch on it that a patch's pull request starts from and targets."""
+"""Choosing the remote and the base branch of a patch's pull request."""
 
 import re
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Destination(NamedTuple):
 
 
 def find_destination(git: Git, branch: str, base: str | None, *, offline: bool) -> Destination:
-    """Offline, it goes by the last fetch."""
+    """Return where a new branch starts and what it targets. With `offline`, the last fetch decides."""
     remote, upstream = remote_and_upstream(git)
     wanted = [base.removeprefix(f"{remote}/"), base] if base else [*filter(None, [git.branch(), upstream])]
     tips, default = _last_fetched(git, remote) if offline else _ask(git, remote, [branch, *wanted, "main", "master"])

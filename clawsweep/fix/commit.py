@@ -1,4 +1,4 @@
-"""Committing exactly one diff on top of a commit, away from the user's branch, index and files."""
+"""Committing exactly one patch, with the user's commit hooks."""
 
 import logging
 import os
@@ -11,8 +11,7 @@ from git import Repo
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.fix.contents import edited, fit_diff, read_contents
-from clawsweep.fix.notices import private_folder
-from clawsweep.fix.writing import write_file
+from clawsweep.fix.worktree import private_folder, write_file
 from clawsweep.repo.git import Git
 from clawsweep.workspace import Workspace
 
@@ -22,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: str, message: str) -> str:
-    """The new commit, which no branch holds yet. The user's hooks run. Raises Rejected if the diff does not apply."""
+    """Commit a diff on top of `start`, on no branch, and return the commit. Raise Rejected if it does not apply."""
     git = workspace.require_git("a commit")
     hooks, prefix = git.root / git.text("rev-parse", "--git-path", "hooks"), git.prefix
     with _worktree(workspace, git, start) as top:
@@ -49,7 +48,7 @@ def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: st
 
 @contextmanager
 def _worktree(workspace: Workspace, git: Git, start: str) -> Iterator[Path]:
-    """Without files. Always at the same place, so that one left by a killed run is replaced."""
+    """Yield an empty temporary worktree. Its place is fixed, so one left by a killed run is replaced."""
     folder = private_folder(workspace).resolve() / "commit"
     shutil.rmtree(folder, ignore_errors=True)
     flags = ("--force", "--force", "--no-checkout", "--detach")
@@ -68,7 +67,7 @@ def _has_commit_hooks(git: Git, hooks: Path) -> bool:
 
 
 def _check_out(git: Git, paths: Sequence[str] | None, own_index: dict[str, str]) -> None:
-    """Only these files, and any link or file that stands where one has a folder. None takes all."""
+    """Check out `paths`, with any link or file that stands in place of their folders. None checks out all."""
     env = own_index | {"GIT_LFS_SKIP_SMUDGE": "1"}
     git.raw("read-tree", "--reset", *["-u"] * (paths is None), "HEAD", env=env)
     if paths is not None:
@@ -80,7 +79,7 @@ def _check_out(git: Git, paths: Sequence[str] | None, own_index: dict[str, str])
 
 
 def _link_installed(git: Git, top: Path) -> None:
-    """Hooks look for their tools there."""
+    """Link the user's installed dependencies into the worktree, where hooks look for their tools."""
     users_top = Path(git.text("rev-parse", "--show-toplevel"))
     for name in _INSTALLED:
         if (installed := users_top / name).is_dir():

@@ -1,4 +1,4 @@
-"""What a patch's pull request says: the defect, the evidence and the proof."""
+"""Writing the body of a patch's pull request: the defect, the evidence and the proof."""
 
 from collections.abc import Iterator, Sequence
 

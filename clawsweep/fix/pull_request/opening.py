@@ -2,16 +2,19 @@
 
 import os
 import re
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from clawsweep import processes
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.fix.description import pull_request_body
-from clawsweep.fix.destination import Destination, find_destination, remote_and_upstream
+from clawsweep.fix.commit import commit_diff
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.publish import commit_diff
+from clawsweep.fix.pull_request.description import pull_request_body
+from clawsweep.fix.pull_request.destination import Destination, find_destination, remote_and_upstream
 from clawsweep.fix.undo import stored_diff
+from clawsweep.fix.worktree import exclusive
 from clawsweep.output import escape
+from clawsweep.progress import Listener, ignore
 from clawsweep.repo.remote import push
 from clawsweep.secrets import mask
 from clawsweep.state.findings import Finding
@@ -23,7 +26,7 @@ _URL = re.compile(r"https?://\S+/pull/\d+")
 
 
 @dataclass(frozen=True)
-class Options:
+class _Options:
     base: str | None = None
     branch: str | None = None
     title: str | None = None
@@ -31,8 +34,39 @@ class Options:
     force: bool = False
 
 
-class PullRequest:
-    def __init__(self, workspace: Workspace, patch_id: str, options: Options) -> None:
+@dataclass(frozen=True)
+class PullRequestResult:
+    """A patch's pull request. After a dry run it has no commit or URL yet, and `commands` says what would run."""
+
+    patch: PatchAttempt
+    title: str
+    body: str
+    branch: str
+    base: str | None
+    commands: list[list[str]]
+
+
+def open_pr(
+    workspace: Workspace,
+    patch_id: str,
+    *,
+    base: str | None = None,
+    branch: str | None = None,
+    title: str | None = None,
+    draft: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+    progress: Listener = ignore,
+) -> PullRequestResult:
+    """Commit one patch on a branch of its own, push it, and open its pull request with gh."""
+    with nullcontext() if dry_run else exclusive(workspace):
+        opening = _Opening(workspace, patch_id, _Options(base, branch, title, draft, force))
+        base, commands = opening.commands() if dry_run else (opening.open().git.base_branch, [])
+    return PullRequestResult(opening.patch, opening.title, opening.body, opening.branch, base, commands)
+
+
+class _Opening:
+    def __init__(self, workspace: Workspace, patch_id: str, options: _Options) -> None:
         self.workspace, self.options = workspace, options
         self.git = workspace.require_git("open-pr")
         self.patch = patch = workspace.store.find(PatchAttempt, patch_id)
@@ -44,7 +78,7 @@ class PullRequest:
         self._resumes = self.branch == committed and options.base in (None, patch.git.base_branch)
 
     def commands(self) -> tuple[str | None, list[list[str]]]:
-        """The base, and what `open` would run, as far as the last fetch tells."""
+        """Return the base branch and the commands that `open` would run."""
         self._check_ready()
         if self.patch.git.pr_url:
             return self.patch.git.base_branch, []
@@ -59,7 +93,7 @@ class PullRequest:
         return base, rest if self._resumes else commit + rest
 
     def open(self) -> PatchAttempt:
-        """Call it inside `journal.exclusive`."""
+        """Commit, push and create the pull request. The caller holds the `exclusive` lock."""
         self._check_ready()
         if self.patch.git.pr_url:
             return self.patch

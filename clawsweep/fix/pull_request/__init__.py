@@ -1,0 +1,1 @@
+"""Opening a pull request that holds exactly one patch."""
