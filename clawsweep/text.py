@@ -1,4 +1,4 @@
-"""Bytes to text, text to lines, text to a digest, and data to JSON."""
+"""Small helpers for text: decoding, splitting into lines, digests and JSON."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ class Decoded(NamedTuple):
 
 
 def decode_exactly(data: bytes) -> Decoded:
-    """The text with its own line endings, and what is needed to write it back."""
+    """Returns the text with its own line endings, and what is needed to write it back."""
     # The first encoding that decodes wins: judged on "mess", real UTF-8 source is sometimes misread.
     match = charset_normalizer.from_bytes(
         data,
@@ -28,13 +28,13 @@ def decode_exactly(data: bytes) -> Decoded:
 
 
 def decode(data: bytes) -> str:
-    """The text of a file however it was saved, with LF line endings."""
+    """Returns the text of a file however it was saved, with LF line endings."""
     text = decode_exactly(data).text
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines as git and editors number them; `str.splitlines` also breaks at form feeds and the like."""
+    """Splits text into lines as git numbers them. `str.splitlines` also breaks at form feeds and the like."""
     return text.removesuffix("\n").split("\n") if text else []
 
 
@@ -43,7 +43,7 @@ def squeeze(text: str) -> str:
 
 
 def compact(text: str) -> str:
-    """Text as identity sees it: indenting, wrapping and spacing make no difference."""
+    """Removes all white space, so that indenting and wrapping make no difference to a comparison."""
     return "".join(text.split())
 
 
@@ -56,5 +56,5 @@ def plural(count: int, noun: str) -> str:
 
 
 def json_text(value: object) -> str:
-    """The value as indented JSON, with a final line break."""
+    """Returns the value as indented JSON, with a final line break."""
     return json.dumps(value, indent=2) + "\n"

@@ -1,4 +1,4 @@
-"""Dividing a file's change into units, so that each changed line is in exactly one."""
+"""Divides a file's change into units for review, so that each changed line is in exactly one."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -29,6 +29,8 @@ class Row(NamedTuple):
 
 @dataclass(eq=False)
 class Unit:
+    """A changed symbol or region of one file, as the lines that the model sees."""
+
     file: FileDiff
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
@@ -60,6 +62,7 @@ class Unit:
 
 
 def units_of(file: FileDiff, most_characters: int) -> list[Unit]:
+    """Returns the units of a file's change, none longer than `most_characters` unless one line is."""
     if file.new is None:
         groups = [_deleted_file_rows(file)]
     elif not file.hunks:  # a plain rename
@@ -92,7 +95,7 @@ def _grouped_rows(file: FileDiff, new: SourceFile) -> Iterator[list[Row]]:
 
 
 def _owners(file: SourceFile) -> dict[int, Symbol]:
-    """By line, the symbol that is shown for a change there: the outermost function, test or small declaration."""
+    """Returns for each line the symbol shown when it changes: the outermost function, test or small declaration."""
     symbols, owners = file.outline.symbols, {}
     covered = 0
     for place, symbol in enumerate(symbols):
@@ -118,7 +121,7 @@ def _stands_alone(symbol: Symbol, symbols: list[Symbol], place: int) -> bool:
 
 
 def _removed_rows(file: FileDiff, owners: dict[int, Symbol]) -> Iterator[tuple[Symbol | None, Row]]:
-    """A removed line goes to the symbol that it was in, if that is still there; else to what took its place."""
+    """Yields each removed line with the symbol that it was in, if that remains, else with what took its place."""
     old_owners = _owners(file.old) if file.old and file.removed else {}
     for hunk in file.hunks:
         at = hunk.new.start
@@ -158,7 +161,7 @@ def _with_surroundings(rows: list[Row], spans: Iterable[Span], file: FileDiff) -
 
 
 def _deleted_file_rows(file: FileDiff) -> list[Row]:
-    """Of a long deleted file, what it declared: the question is only whether anything still needs it."""
+    """Returns the lines of a deleted file, or only the declarations of a long one, which others may still need."""
     assert file.old
     lines: Iterable[int] = sorted(file.removed)
     declared = [symbol.line for symbol in file.old.outline.symbols if not symbol.local]
@@ -168,7 +171,7 @@ def _deleted_file_rows(file: FileDiff) -> list[Row]:
 
 
 def _split(unit: Unit, most_characters: int) -> Iterator[Unit]:
-    """A unit too large for one call goes on in another, from a blank line where there is one."""
+    """Splits a unit that is too large for one call, at a blank line where there is one."""
     if unit.size <= most_characters:
         yield unit
         return

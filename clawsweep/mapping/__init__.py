@@ -1,1 +1,1 @@
-"""Parsing, the symbol index, and the division of a repository into features."""
+"""Divides a repository into features, with the help of the mapper of each ecosystem."""

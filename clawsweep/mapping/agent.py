@@ -1,14 +1,15 @@
-"""Asks the provider to propose features, and keeps only what the repository bears out."""
+"""Asks the provider to propose features, and drops the files in its answer that do not exist."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.mapping.ecosystem import Entry, Seed
-from clawsweep.mapping.partition import Division
+from clawsweep.mapping.partition import Partition
 from clawsweep.mapping.tree import Tree
 from clawsweep.mapping.update import AGENT_SOURCE
+from clawsweep.progress import Listener, Progress
 from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
@@ -35,42 +36,45 @@ class ProposedMap(Answer):
     features: list[ProposedFeature]
 
 
-class Proposal(NamedTuple):
+class AgentMap(NamedTuple):
+    """The features that the provider proposed, and why it was or was not asked."""
+
     seeds: list[Seed]
     used_agent: bool
     reason: str
 
 
 def propose_features(
-    workspace: Workspace, provider: ProviderChoice, only_where_needed: bool, progress: Callable[..., None]
-) -> Proposal:
+    workspace: Workspace, provider: ProviderChoice, only_where_needed: bool, progress: Listener
+) -> AgentMap:
+    """Asks the provider for the features of all code, or only of code that no mapper recognised."""
     runner = Runner(provider, workspace.config.provider, workspace.store.folder)
-    division = Division(Tree(workspace))
-    paths = _unstructured(division) if only_where_needed else _all_code(division)
+    partition = Partition(Tree(workspace))
+    paths = _unstructured(partition) if only_where_needed else _all_code(partition)
     if not paths:
-        return Proposal([], False, "heuristic map is meaningful" if division.slices else "no source files")
-    progress("agent-start", provider=runner.name, files=len(paths))
-    seeds = _ask(runner, division.tree, paths)
-    progress("agent-done", features=len(seeds))
+        return AgentMap([], False, "heuristic map is meaningful" if partition.slices else "no source files")
+    progress(Progress("agent-start", {"provider": runner.name, "files": len(paths)}))
+    seeds = _ask(runner, partition.tree, paths)
+    progress(Progress("agent-done", {"features": len(seeds)}))
     if not seeds and not only_where_needed:
         hint = "Run it again, or use --source heuristic."
         raise ClawsweepError("the provider proposed no feature with a file that exists", Exit.MALFORMED_ANSWER, hint)
     if not seeds:
-        return Proposal([], True, "agent mapper returned no valid features; kept heuristic map")
+        return AgentMap([], True, "agent mapper returned no valid features; kept heuristic map")
     reason = f"no structure found for {plural(len(paths), 'file')}" if only_where_needed else "agent mapper selected"
-    return Proposal(seeds, True, reason)
+    return AgentMap(seeds, True, reason)
 
 
-def _all_code(division: Division) -> list[str]:
-    pieces = (piece for piece in division.slices if piece.seed.kind not in ("config", "release", "infra"))
-    return sorted(path for piece in pieces for path in piece.files if path not in division.tests)
+def _all_code(partition: Partition) -> list[str]:
+    pieces = (piece for piece in partition.slices if piece.seed.kind not in ("config", "release", "infra"))
+    return sorted(path for piece in pieces for path in piece.files if path not in partition.tests)
 
 
-def _unstructured(division: Division) -> list[str]:
-    """The code of packages in which no mapper recognised anything, not even a manifest."""
-    understood = {piece.package for piece in division.slices if not piece.is_leftover}
-    code = _all_code(division)
-    loose = [path for path in code if division.owners[path].package not in understood]
+def _unstructured(partition: Partition) -> list[str]:
+    """Returns the source files of packages in which no mapper recognised anything, not even a manifest."""
+    understood = {piece.package for piece in partition.slices if not piece.is_leftover}
+    code = _all_code(partition)
+    loose = [path for path in code if partition.owners[path].package not in understood]
     return loose if len(loose) >= min(_FEWEST_LOOSE_FILES, len(code)) else []
 
 
@@ -92,7 +96,7 @@ def _ask(runner: Runner, tree: Tree, paths: list[str]) -> list[Seed]:
 
 
 def _batches(tree: Tree, paths: list[str], room: int) -> Iterator[dict[str, str]]:
-    """Each file's line in the prompt, by path."""
+    """Yields as many files as fit in one prompt at a time, as each file's line by its path."""
     batch: dict[str, str] = {}
     used = 0
     for path in paths:

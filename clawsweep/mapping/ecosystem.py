@@ -1,4 +1,4 @@
-"""What a mapper's `features.py` declares and works with, and which of them a repository needs."""
+"""The types and helpers with which a mapper's `features.py` describes an ecosystem."""
 
 import re
 import shlex
@@ -22,6 +22,8 @@ _LONGEST_NAME = 300  # of a package, which is repeated in each of its features
 
 
 class Entry(NamedTuple):
+    """An entry point of a feature: a file, with the symbol, route or command that it provides."""
+
     path: str
     symbol: str | None = None
     route: str | None = None
@@ -29,7 +31,10 @@ class Entry(NamedTuple):
 
 
 class Seed(NamedTuple):
-    """A proposed feature. The first to name a file owns it; one that gets no file leaves its entries to others."""
+    """A feature that a mapper proposes.
+
+    The first seed to name a file owns it. The entries of a seed that gets no file go to the owners of their files.
+    """
 
     title: str
     kind: FeatureKind
@@ -78,7 +83,7 @@ class Package:
         return path.removeprefix(f"{self.root}/")
 
     def below(self, folder: str) -> list[str]:
-        """Its source files, tests included, at any depth in a folder."""
+        """Returns the package's source files and tests at any depth in a folder."""
         return below(self.files, folder) + below(self.tests, folder)
 
 
@@ -87,6 +92,8 @@ Finder = Callable[[Tree, Package], Iterable[Seed]]
 
 @dataclass(eq=False)
 class Ecosystem:
+    """How to find the packages and features of one family of languages."""
+
     label: str  # opens the titles of its features
     manifests: Sequence[str] = ()  # file names, or `*.suffix`; in a folder with several, the first wins
     read_package: Callable[[Tree, str], Package | None] = lambda *_: None
@@ -99,7 +106,10 @@ class Ecosystem:
 
 
 def ecosystems(tree: Tree) -> Iterator[Ecosystem]:
-    """A mapper is imported for a file in one of its languages or in its `signs.txt`; one without languages always."""
+    """Yields the ecosystems that the repository uses.
+
+    A mapper counts if a file is in one of its languages or in its `signs.txt`, and always if it has no languages.
+    """
     for mapper in sorted(mappers(), key=lambda mapper: not getattr(mapper, "LANGUAGES", ())):
         folder = Path(mapper.__path__[0])
         suffixes = tuple(suffix for language in getattr(mapper, "LANGUAGES", ()) for suffix in language.suffixes)
@@ -114,7 +124,7 @@ def ecosystems(tree: Tree) -> Iterator[Ecosystem]:
 
 
 def below(paths: list[str], folder: str) -> list[str]:
-    """Those of the sorted paths that are in the folder, at any depth."""
+    """Returns the sorted paths that are in the folder, at any depth."""
     return paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] if folder else paths
 
 
@@ -123,7 +133,7 @@ def words_of(name: str) -> list[str]:
 
 
 def argument(path: str) -> str:
-    """A path as one shell word that no program takes for an option."""
+    """Returns a path as one shell word that no program takes for an option."""
     return shlex.quote(f"./{path}" if path.startswith("-") else path or ".")
 
 

@@ -1,15 +1,18 @@
-"""The patterns for paths in manifests. As one regular expression, a pattern could take exponential time."""
+"""Matches paths against the globs in manifests."""
 
 import re
-from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
+
+import wcmatch.glob
 
 from clawsweep.mapping.ecosystem import folder_of, join, upwards
 from clawsweep.mapping.grouping import group_by
 
+_FLAGS = wcmatch.glob.GLOBSTAR | wcmatch.glob.DOTGLOB | wcmatch.glob.FORCEUNIX
+
 
 class Globs:
-    """A list such as a workspace's members, where `!` takes paths out."""
+    """A list of globs, such as a workspace's members, in which a leading `!` excludes paths."""
 
     def __init__(self, globs: Iterable[str]) -> None:
         self._by_start = group_by(globs, lambda glob: fixed_start(_plain(glob)))
@@ -21,20 +24,14 @@ class Globs:
 
 
 def fixed_start(glob: str) -> str:
-    """The path before the first name with a wildcard."""
+    """Returns the part of a glob before the first name with a wildcard."""
     start, *wild = re.split(r"[*?[]", glob, maxsplit=1)
     return folder_of(start) if wild else glob
 
 
-def fits(path: str, glob: str) -> bool:
-    names = path.split("/")
-    taken: Sequence[int] = [0]  # how many names the parts so far can stand for
-    for part in glob.split("/"):
-        if part == "**":
-            taken = range(taken[0], len(names) + 1)
-        elif not (taken := [count + 1 for count in taken if count < len(names) and fnmatchcase(names[count], part)]):
-            return False
-    return len(names) in taken
+def fits(path: str, pattern: str) -> bool:
+    """Tells whether a path matches a glob, in which `**` stands for any number of folders."""
+    return wcmatch.glob.globmatch(f"{path}/", pattern, flags=_FLAGS)
 
 
 def _plain(glob: str) -> str:

@@ -1,4 +1,4 @@
-"""Dividing files into groups of a reviewable size: by folder, then by theme, then by family of names."""
+"""Divides files into groups of a reviewable size: by folder, then by theme, then by the first word of their names."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -59,7 +59,10 @@ def _is_small(tree: Tree, files: Sequence[str]) -> bool:
 
 
 def _by_folder(tree: Tree, files: Sequence[str], root: str) -> dict[str, list[str]]:
-    """A folder with little in it joins its parent, but those directly below the root only if several are tiny."""
+    """Groups files by folder, merging a small folder into its parent.
+
+    Folders directly below the root are merged only if several are tiny.
+    """
     groups = group_by(files, folder_of)
     for folder in sorted({above for below in groups for above in upwards(below)}, reverse=True):
         parent = folder_of(folder)
@@ -96,7 +99,7 @@ def _split(tree: Tree, folder: str, files: list[str]) -> Iterator[Group]:
 
 
 def _chunks(tree: Tree, files: list[str]) -> list[list[str]]:
-    """Runs of about equal weight, each within the limits."""
+    """Splits files into runs of about equal size, each within the limits."""
     weights = [min(max(tree.size([path]) / MAX_BYTES, 1 / MAX_FILES), 1) for path in files]
     share = sum(weights) / max(ceil(sum(weights) - 1e-9), 1)
     chunks: list[list[str]] = []
@@ -112,7 +115,7 @@ def common_folder(files: list[str]) -> str:
 
 
 def place(folder: str, root: str) -> str:
-    """A folder below a package's root, short enough for a title."""
+    """Returns a folder's path, shortened to fit in a title."""
     parts = folder[len(root) :].strip("/").split("/")
     if len(folder) > 48 and len(parts) > 4:
         return "/".join([*parts[:2], "...", *parts[-2:]])

@@ -1,18 +1,17 @@
-"""Reading manifests. One that does not parse, or holds a value of the wrong type, reads as empty there."""
+"""Reads manifests. One that does not parse, or a value of the wrong type, reads as empty."""
 
+import configparser
 import json
 import logging
 import re
+import tomllib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+from xml.etree import ElementTree
 
+from clawsweep.mapping.tree import Tree
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
-    from clawsweep.mapping.tree import Tree
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -54,7 +53,7 @@ class Data:
 
     @property
     def texts(self) -> Iterator[str]:
-        """Every string at or below this value."""
+        """Yields every string at or below this value."""
         pending, seen = [self._value], set()
         while pending:
             if isinstance(value := pending.pop(), str):
@@ -64,21 +63,19 @@ class Data:
                 pending += reversed(value.values() if isinstance(value, dict) else value)
 
 
-def read(tree: "Tree", path: str) -> Data:
-    """A JSON, TOML, YAML or INI file."""
+def read(tree: Tree, path: str) -> Data:
+    """Reads a JSON, TOML, YAML or INI file."""
     parser = {"toml": parse_toml, "yaml": _yaml, "yml": _yaml, "cfg": _ini}.get(path.rpartition(".")[2])
     return Data(_parsed(tree, path, parser or (lambda text: parse_json(text, path))))
 
 
-def read_xml(tree: "Tree", path: str) -> "Element":
-    """Find elements as `{*}name`, which fits any namespace."""
-    from xml.etree.ElementTree import Element
-
+def read_xml(tree: Tree, path: str) -> ElementTree.Element:
+    """Reads an XML file. Find its elements as `{*}name`, which fits any namespace."""
     root = _parsed(tree, path, _xml)
-    return Element("unreadable") if root is None else root
+    return ElementTree.Element("unreadable") if root is None else root
 
 
-def _parsed(tree: "Tree", path: str, parser: Callable[[str], T]) -> T | None:
+def _parsed(tree: Tree, path: str, parser: Callable[[str], T]) -> T | None:
     def parse() -> T | None:
         try:
             if tree.size([path]) > MAX_FILE_BYTES:
@@ -93,15 +90,13 @@ def _parsed(tree: "Tree", path: str, parser: Callable[[str], T]) -> T | None:
 
 
 def parse_json(text: str, path: str) -> Any:
-    """An error keeps the line that it has in the text."""
+    """Parses JSON, with comments and trailing commas where the file may have them. Errors keep their line."""
     for extra in () if path.endswith(STRICT_JSON) else _JSON_EXTRAS:
         text = re.sub(f"{_JSON_STRING}|{extra}", lambda match: match[1] or "\n" * match[0].count("\n"), text)
     return json.loads(text, strict=False) if text.strip() else None
 
 
 def parse_toml(text: str) -> Any:
-    import tomllib
-
     if re.search(_LONG_TOML_KEY, text):
         raise ValueError("a key is over the limit of 100 parts")
     return tomllib.loads(text)
@@ -118,8 +113,6 @@ def _yaml(text: str) -> Any:
 
 
 def _ini(text: str) -> Any:
-    import configparser
-
     if len(text) > _MOST_INI_CHARACTERS:
         raise ValueError(f"it is over the limit of {_MOST_INI_CHARACTERS:,} characters")
     parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
@@ -130,9 +123,7 @@ def _ini(text: str) -> Any:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-def _xml(text: str) -> "Element":
-    from xml.etree import ElementTree
-
+def _xml(text: str) -> ElementTree.Element:
     if "<!ENTITY" in text:  # a long chain of them overflows the stack of older versions of Expat
         raise ValueError("it declares XML entities")
     try:

@@ -1,4 +1,4 @@
-"""Which feature owns a place in the code, and which features to review first."""
+"""Finds the feature that owns a place in the code, and orders features by risk."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -32,13 +32,13 @@ class Owners:
         }
 
     def of(self, path: str, symbol: str | None = None) -> Feature | None:
-        """A symbol belongs with the symbol that encloses it, and else with the rest of its file."""
+        """Returns the feature that owns a symbol, else an enclosing symbol, else the rest of its file."""
         while symbol and (path, symbol) not in self._by_place:
             symbol = symbol.rpartition(".")[0]
         return self._by_place.get((path, symbol or ""))
 
     def nearest(self, path: str, symbol: str | None = None) -> Feature | None:
-        """The owner or, for a file that has none, such as a page of docs, a feature in the nearest folder."""
+        """Returns the owner or, for a file without one such as a page of docs, a feature in the nearest folder."""
         folders = (self._by_folder[folder] for folder in upwards(folder_of(path)) if folder in self._by_folder)
         return self.of(path, symbol) or next(folders, None)
 
@@ -48,7 +48,7 @@ class Owners:
 
 
 def risk_order(feature: Feature) -> tuple[int, int, str, str]:
-    """A sort key that puts the riskiest first."""
+    """Returns a sort key that puts the riskiest feature first."""
     risk = _KIND_RISK.get(feature.kind, 0) + sum(_BOUNDARY_RISK.get(name, 1) for name in feature.trust_boundaries)
     if all(_SIDE_FOLDERS.intersection(file.path.split("/")[:2]) for file in feature.owned_files):
         risk -= 12

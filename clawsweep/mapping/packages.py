@@ -1,4 +1,4 @@
-"""The packages of a repository, and the source files of each."""
+"""Finds the packages of a repository, and the source files of each."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ _TEMPLATE = re.compile(r"(?:^|/)(?:templates|views)/.*\.(?:html|jinja2?|j2|twig|
 
 
 def find_packages(tree: Tree) -> dict[Package, Ecosystem]:
-    """Each source file is in exactly one. Every ecosystem has a package at the root, if only for loose files."""
+    """Returns each package with its ecosystem.
+
+    Each source file is in exactly one, so every ecosystem has a package at the root for loose files.
+    """
     return tree.once("packages", lambda: _find(tree))
 
 
@@ -40,7 +43,7 @@ def _find(tree: Tree) -> dict[Package, Ecosystem]:
 
 
 def _declared(tree: Tree, ecosystem: Ecosystem) -> Iterator[Package]:
-    """Within a folder, the most preferred manifest comes last."""
+    """Yields the packages of an ecosystem. Within a folder, the most preferred manifest comes last."""
     yield from ecosystem.bare_packages(tree)
     for name in reversed(ecosystem.manifests):
         for path in tree.named(name):

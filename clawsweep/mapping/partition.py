@@ -1,23 +1,26 @@
 """Gives every source file exactly one owner: first the seeds of the mappers, then groups of what is left."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from clawsweep.mapping import grouping
-from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, folder_of, upwards
+from clawsweep.mapping.ecosystem import Ecosystem, Entry, Package, Seed, folder_of, name_of, stem_of, upwards
 from clawsweep.mapping.packages import find_packages
-from clawsweep.mapping.test_links import subjects_of_tests
 from clawsweep.mapping.tree import Tree
 from clawsweep.source.languages import suffix_of
 from clawsweep.state.features import FeatureKind
 
 _MOST_WITH_TESTS = grouping.MAX_BYTES * 4 // 3
+_TEST_AFFIX = re.compile(r"^tests?[_-]|[_-](?:test|spec)s?$|(?<=[a-z\d])(?:Tests?|Spec|IT)$")
+_MOST_CANDIDATES = 30
 _FOREIGN = {"": "Scripts", ".sh": "Scripts", ".sql": "SQL", ".html": "Templates", ".erb": "Templates"}
 
 
 @dataclass(eq=False)
 class Slice:
+    """The files and symbols that one feature owns."""
+
     seed: Seed
     package: Package
     files: list[str]
@@ -28,9 +31,10 @@ class Slice:
     is_leftover: bool = False  # nothing but its folder holds it together
 
 
-class Division:
+class Partition:
+    """The slices of a repository. The `chosen` seeds take their files before those of the mappers do."""
+
     def __init__(self, tree: Tree, chosen: Sequence[Seed] = ()) -> None:
-        """`chosen` seeds go before those of the mappers."""
         self.tree = tree
         self.packages = find_packages(tree)
         self.package_of = {path: package for package in self.packages for path in (*package.files, *package.tests)}
@@ -62,7 +66,7 @@ class Division:
                 yield package, Seed(title, "config", source, package.manifest, projects[package], entries)
 
     def _project_files(self) -> dict[Package, list[str]]:
-        """Each package's manifest, and the settings beside it."""
+        """Returns each package's manifest and the settings files beside it."""
         found = {package: [package.manifest] for package in self.packages}
         at_root = grouping.group_by((package for package in found if package.manifest), lambda package: package.root)
         patterns = {one: _settings_pattern(one) for one in set(self.packages.values())}
@@ -99,7 +103,7 @@ class Division:
         return added
 
     def _share(self, entry: Entry, taker: Slice) -> bool:
-        """Whether the entry's symbol is now the taker's, in a file that another slice owns."""
+        """Gives `taker` the entry's symbol in a file that another slice owns, and tells whether that worked."""
         if not entry.symbol or entry.path not in self.owners:
             return False
         if (entry.path, entry.symbol) in self._taken_symbols:
@@ -121,8 +125,8 @@ class Division:
             self._add(_group_seed(self.packages[package], package.root, group, kind, noun), package).is_leftover = True
 
     def _place_tests(self) -> None:
-        """A test beside its subject is owned with it; the others form suites."""
-        for test, subject in subjects_of_tests(self.packages):
+        """Adds each test that lies beside its subject to the subject's slice, and groups the others into suites."""
+        for test, subject in _subjects_of_tests(self.packages):
             if (owner := self.owners.get(subject)) and self.tree.facts(test):
                 owner.tests.append(test)
                 is_beside = folder_of(test).removesuffix("/__tests__") == folder_of(subject)
@@ -148,9 +152,32 @@ def _group_seed(ecosystem: Ecosystem, root: str, group: grouping.Group, kind: Fe
 
 
 def _parts(tree: Tree, seed: Seed, files: list[str]) -> Iterator[Seed]:
-    """The first part keeps the seed's id."""
+    """Splits a seed that is too large. The first part keeps the seed's id."""
     top = grouping.common_folder(files)
     for number, group in enumerate(grouping.divide(tree, files, folder_of(top))):
         label = ", ".join(filter(None, [grouping.common_folder(group.files)[len(top) :].lstrip("/"), group.label]))
         key = f"{seed.key}:{group.folder}:{group.key}" if number else seed.key
         yield seed._replace(title=f"{seed.title}: {label}" if label else seed.title, files=group.files, key=key)
+
+
+def _subjects_of_tests(packages: Mapping[Package, Ecosystem]) -> Iterator[tuple[str, str]]:
+    """Yields each test with the source file that it is about, judged by their names and folders."""
+    by_name: dict[tuple[object, ...], list[str]] = {}
+    for package, ecosystem in packages.items():
+        for path in package.files:
+            folder, stem = folder_of(path), stem_of(path)
+            keys = (folder, stem), (package, stem), (package, "/", name_of(folder)), (ecosystem, stem)
+            for key in (*keys, (folder,)) if ecosystem.tests_by_folder else keys:
+                by_name.setdefault(key, []).append(path)
+    for package, ecosystem in packages.items():
+        for test in package.tests:
+            folder, stem = folder_of(test).removesuffix("/__tests__"), _TEST_AFFIX.sub("", stem_of(test))
+            elsewhere = ecosystem if package.only_tests else package
+            guesses = (folder, stem), (folder,), (elsewhere, stem), (package, "/", stem)
+            if candidates := next(filter(None, map(by_name.get, guesses)), None):
+                yield test, _nearest(test, candidates)
+
+
+def _nearest(test: str, candidates: list[str]) -> str:
+    parts = set(test.split("/"))
+    return max(candidates[:_MOST_CANDIDATES], key=lambda path: len(parts.intersection(path.split("/"))))

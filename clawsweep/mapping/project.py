@@ -1,4 +1,4 @@
-"""The project record and the first config file: what the repository is written in, and how it is checked."""
+"""Detects a project's languages and check commands, and writes its record and its first config file."""
 
 import json
 from collections import Counter
@@ -19,6 +19,7 @@ from clawsweep.workspace import Workspace
 
 
 def ensure_project(workspace: Workspace, tree: Tree | None = None) -> Project:
+    """Returns the project record, which is detected and stored if there is none. Writes no config file."""
     if project := workspace.store.get(Project, "project"):
         return project
     with workspace.store.locked():
@@ -27,7 +28,7 @@ def ensure_project(workspace: Workspace, tree: Tree | None = None) -> Project:
 
 
 def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project:
-    """Also writes a config file if there is none. `force` detects everything again, and keeps what was set by hand."""
+    """Stores the project record, and writes a config file if there is none. Only `init` calls this."""
     with workspace.store.locked():
         stored = workspace.store.get(Project, "project")
         project = stored or ensure_project(workspace, tree)
@@ -50,12 +51,12 @@ def config_path(workspace: Workspace) -> Path:
 
 
 def detect_commands(tree: Tree) -> Commands:
-    """The commands that check the whole repository."""
+    """Returns the commands that check the whole repository."""
     return _commands(_outermost_first(tree))
 
 
 def _refresh_commands(path: Path, earlier: Commands, detected: Commands) -> None:
-    """A command that is missing, or is still the one detected earlier, becomes the one detected now."""
+    """Updates the config's commands that are missing or still as detected earlier."""
     settings = json.loads(decode(path.read_bytes()).strip() or "{}")
     current, before = settings.get("commands", {}), earlier.as_json()
     updates = {name: new for name, new in detected.as_json().items() if current.get(name, before[name]) == before[name]}
@@ -64,12 +65,12 @@ def _refresh_commands(path: Path, earlier: Commands, detected: Commands) -> None
 
 
 def _outermost_first(tree: Tree) -> list[Package]:
-    """Then those with the most source files."""
+    """Returns the packages at the root and then the others, each in order of size."""
     return sorted(find_packages(tree), key=lambda package: (bool(package.root), -len(package.files)))
 
 
 def _commands(packages: list[Package]) -> Commands:
-    """Those of the root's packages or, where there are none, of the only package below it."""
+    """Returns the commands of the root's packages or, where there are none, of the only package below it."""
     able = [package for package in packages if any(package.commands.values())]
     chosen = able if len(able) == 1 else [package for package in able if not package.root]
     found = {name: command for package in chosen[::-1] for name, command in package.commands.items() if command}

@@ -1,16 +1,17 @@
-"""Running a mapper's tree-sitter query on one file, with results as plain text that can be cached."""
+"""Runs a mapper's tree-sitter query on one file, and gives the results as plain text that can be cached."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
 from clawsweep.secrets import mask
+from clawsweep.source import grammars
 
-Row = tuple[int, int, dict[str, list[str]]]
+MatchRow = tuple[int, int, dict[str, list[str]]]
 _LONGEST_ARGUMENT = 600  # anything longer is a handler's body
 _KEYWORD = re.compile(r"""[:"']?(\w+)["']?\s*(?:=>|=(?!=)|:(?!:))\s*(.*)""", re.DOTALL)
 _STRING = re.compile(r"""[@rbufRF$]{0,2}(["'`])((?:(?!\1)[^\\]|\\.)*+)\1""")
@@ -21,7 +22,10 @@ _declared: list["Query"] = []
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """The capture `@arguments` yields the children of its node. A capture named `@_x` only widens the match's span."""
+    """A file of tree-sitter patterns.
+
+    The capture `@arguments` yields the children of its node. A capture named `@_x` only widens the match's span.
+    """
 
     file: Path
     needles: tuple[bytes, ...] = ()  # patterns, quickest with a literal start; a file without any is not parsed
@@ -33,11 +37,13 @@ class Query:
 
 
 class Match:
+    """One match of a query: its span in bytes, and the text of each capture."""
+
     def __init__(self, start: int, end: int, captures: dict[str, list[str]]) -> None:
         self.start, self.end, self._captures = start, end, captures
 
     def __getitem__(self, capture: str) -> str:
-        """The text of the capture, which is empty if it is not in this match."""
+        """Returns the text of a capture, which is empty if it is not in this match."""
         return (self._captures.get(capture) or [""])[0]
 
     def __contains__(self, capture: str) -> bool:
@@ -48,14 +54,14 @@ class Match:
         return self._captures.get("arguments", [])
 
     def argument(self, position: int | None, *names: str) -> str:
-        """The source text of the argument with one of the keywords, else of the one at that position."""
+        """Returns the source text of the argument with one of the keywords, else of the one at that position."""
         keywords, plain = self._sorted_arguments
         named = [keywords[name] for name in names if name in keywords]
         return (named or ([] if position is None else plain[position : position + 1]) or [""])[0]
 
     @cached_property
     def _sorted_arguments(self) -> tuple[dict[str, str], list[str]]:
-        """Those with a keyword, and the others."""
+        """Returns the keyword arguments and the positional ones."""
         keywords: dict[str, str] = {}
         plain = []
         for argument in self.arguments:
@@ -67,7 +73,7 @@ class Match:
 
 
 def literal(text: str) -> str | None:
-    """What is between the quotes of a string literal; None for any other expression."""
+    """Returns what is between the quotes of a string literal, or None for any other expression."""
     match = _STRING.fullmatch(text)
     return match and match[2]
 
@@ -77,7 +83,7 @@ def literals(text: str) -> list[str]:
 
 
 def nested(matches: Sequence[Match]) -> Iterator[tuple[Match, list[Match]]]:
-    """Each match with those that enclose it, outermost first."""
+    """Yields each match with the matches that enclose it, outermost first."""
     around: list[Match] = []
     for match in matches:
         around = [outer for outer in around if outer.end >= match.end]
@@ -86,7 +92,7 @@ def nested(matches: Sequence[Match]) -> Iterator[tuple[Match, list[Match]]]:
 
 
 def chains(matches: Sequence[Match]) -> Iterator[tuple[list[Match], list[Match]]]:
-    """The calls of each `a.b().c()`, which have a `@method` and start at one place, with the matches around them."""
+    """Yields the calls of each `a.b().c()`, which capture a `@method`, with the matches around them."""
     calls = (pair for pair in nested(matches) if "method" in pair[0])
     for start, group in groupby(calls, lambda pair: pair[0].start):
         chain, around = zip(*group, strict=True)
@@ -97,10 +103,7 @@ def may_match(query: Query, data: bytes) -> bool:
     return not query.needles or any(needle.search(data) for needle in _needles(query))
 
 
-@lru_cache(maxsize=32)  # detecting the project and then mapping it both read the manifests
-def run(query: Query, grammar: str, text: str) -> list[Row]:
-    from clawsweep.source import grammars
-
+def run(query: Query, grammar: str, text: str) -> list[MatchRow]:
     rows = []
     for captures in grammars.matches(grammar, (query.file,), grammars.parse(grammar, query.prepare(text))):
         nodes = [node for group in captures.values() for node in group]
@@ -132,12 +135,12 @@ def version(query: Query) -> str:
 
 
 def with_version(wanted: str) -> Query | None:
-    """None for a query that has changed since."""
+    """Returns the query that has this version, or None if it has changed since."""
     import_module(f"clawsweep.mappers.{wanted.partition('/')[0]}.features")
     return next((query for query in _declared if version(query) == wanted), None)
 
 
-def shape(rows: list[Row]) -> list[Row]:
-    """With places reduced to their order, which an edit between the matches leaves alone."""
+def shape(rows: list[MatchRow]) -> list[MatchRow]:
+    """Replaces the offsets of matches by their order, which an edit between the matches leaves alone."""
     order = {offset: rank for rank, offset in enumerate(sorted({offset for row in rows for offset in row[:2]}))}
     return [(order[start], order[end], texts) for start, end, texts in rows]

@@ -1,4 +1,4 @@
-"""Features that a framework's layout gives away."""
+"""Finds features by the folders in which a framework keeps them, such as `app/jobs`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,8 @@ from clawsweep.state.features import FeatureKind, TrustBoundary
 
 
 class Role(NamedTuple):
+    """A kind of feature, and the pattern of the paths that belong to it."""
+
     title: str
     kind: FeatureKind
     pattern: str  # with a group in it, each value of the group is a feature, and fills `{}` in the title
@@ -21,7 +23,7 @@ class Role(NamedTuple):
 
 
 def by_path(source: str, *roles: Role, framework: str = "") -> Finder:
-    """Each role's pattern is tried on the start of every source path, taken from the package's root."""
+    """Returns a finder that tries each role's pattern on the start of every source path in a package."""
 
     def find(_: Tree, package: Package) -> Iterator[Seed]:
         for role in roles if not framework or framework in package.frameworks else ():

@@ -1,4 +1,4 @@
-"""What web frameworks have in common: mounted routers, resources, and a feature for each file of handlers."""
+"""Helpers for the mappers of web frameworks: addresses, mounted routers, and features for files of handlers."""
 
 import posixpath
 import re
@@ -19,19 +19,19 @@ _GENERIC_NAMES = ("routes", "router", "views", "urls", "index", "main", "app", "
 
 
 def url(*parts: str) -> str:
-    """The parts with one slash between them. The last one that is not empty decides on a closing slash."""
+    """Joins parts of an address with single slashes. The last part decides on a closing slash."""
     present = [part for part in parts if part]
     path = "/" + "/".join(filter(None, (part.strip("/") for part in present)))
     return f"{path}/" if present and present[-1].endswith("/") and path != "/" else path
 
 
 def written(expression: str) -> str:
-    """A part of an address. What is no literal stays in braces, since leaving it out would invent a route."""
+    """Returns the text of a string literal, or any other expression in braces, so that no route is invented."""
     return expression and f"{{{compact(expression)}}}" if (text := literal(expression)) is None else text
 
 
 class Mounts:
-    """Which router is mounted on which, and under what prefix."""
+    """Records which router is mounted on which, and under what prefix."""
 
     def __init__(self) -> None:
         self._parents: dict[Hashable, dict[tuple[Hashable, str], None]] = {}
@@ -45,7 +45,7 @@ class Mounts:
         return router in self._parents
 
     def prefixes(self, router: Hashable) -> list[tuple[str, ...]]:
-        """One sequence for each way in which the router is reached."""
+        """Returns one sequence of prefixes for each way in which the router is reached."""
         if router not in self._known_ways:
             self._known_ways[router] = list(islice(self._ways(router, (router,)), _MOST_MOUNTS))
         return self._known_ways[router]
@@ -62,7 +62,10 @@ class Mounts:
 
 
 def resource_routes(base: str, one: str, actions: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Actions and their routes. `actions` are the framework's words for list, form, add, show, edit, change, remove."""
+    """Yields each action of a REST resource with its route.
+
+    `actions` are the framework's words for list, form, add, show, edit, change and remove.
+    """
     listing, form, add, show, edit, change, remove = actions
     yield from [(listing, f"GET {base}"), (form, f"GET {url(base, form)}"), (add, f"POST {base}"), (show, f"GET {one}")]
     yield from [(edit, f"GET {url(one, edit)}"), (change, f"PUT {one}"), (change, f"PATCH {one}")]
@@ -72,7 +75,7 @@ def resource_routes(base: str, one: str, actions: Sequence[str]) -> Iterator[tup
 def route_seeds(
     label: str, source: str, entries: Iterable[Entry], companions: Callable[[str], Sequence[str]] = lambda _: ()
 ) -> Iterator[Seed]:
-    """One seed for each file with handlers, which also owns that file's companions. A crowded file is shared."""
+    """Yields a seed for each file of handlers and its companions, and several for a file with many routes."""
     for path, routes in group_by(dict.fromkeys(entries), lambda entry: entry.path).items():
         prefix = _common_prefix(routes)
         sections = _sections(routes, prefix) if len(routes) > _MOST_ROUTES else {}
@@ -94,7 +97,7 @@ def _common_prefix(routes: Sequence[Entry]) -> str:
 
 
 def _sections(routes: Sequence[Entry], prefix: str) -> dict[str, list[Entry]]:
-    """Named handlers by the next segment of their address, where several share one."""
+    """Groups named handlers by the next segment of their address, where several share one."""
     handlers = group_by((entry for entry in routes if entry.symbol), lambda entry: entry.symbol or "")
     by_segment = group_by(handlers.values(), lambda one: _address(one[0])[len(prefix) + 1 :].partition("/")[0])
     return {
@@ -105,7 +108,7 @@ def _sections(routes: Sequence[Entry], prefix: str) -> dict[str, list[Entry]]:
 
 
 def _subject(path: str, prefix: str) -> str:
-    """The prefix, unless the file's name says more."""
+    """Returns the end of a title: the routes' prefix, unless the file's name says more."""
     stem = stem_of(path).lower()
     if prefix and (stem in _GENERIC_NAMES or stem[:4] in prefix.lower()):
         return prefix
@@ -113,6 +116,6 @@ def _subject(path: str, prefix: str) -> str:
 
 
 def singular(name: str) -> str:
-    """Enough English for the name of a resource's parameter."""
+    """Returns the singular of an English noun, well enough to name a resource's parameter."""
     regular = re.sub(r"(?:(?<=ss|ch|sh|us)e|(?<=x)e)?s\Z", "", re.sub(r"ies\Z", "y", name))
     return _IRREGULAR.get(name, regular)

@@ -1,4 +1,4 @@
-"""What mapping learnt from each file, kept between runs so that only changed files are read again."""
+"""Keeps what mapping computed from each file between runs, so that only changed files are read again."""
 
 import os
 import stat
@@ -15,49 +15,49 @@ _SETTLED_NS = 2_000_000_000  # a file newer than this could change again within 
 _STAMP = "stamp"
 
 
-class Lessons:
-    """By path and topic, as JSON data."""
+class ScanCache:
+    """JSON values by path and topic, each valid while its file keeps its size and times."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._root = str(workspace.root)
         self._key = f"{workspace.root}\0{workspace.store.folder}"
         self._real_folders = {"": True}
         self._stamps: dict[str, list[int]] = {}
-        self._learnt: dict[str, dict[str, Any]] = {}
+        self._entries: dict[str, dict[str, Any]] = {}
         self._started = time.time_ns()
-        self._has_news = False
+        self._dirty = False
 
     @property
-    def outcome(self) -> Any:
-        """What the last run gave to `keep`."""
-        return self._kept["outcome"]
+    def summary(self) -> Any:
+        """The summary of its map that the last run gave to `save`."""
+        return self._saved["summary"]
 
-    def recall(self, path: str, topic: str, learn: Callable[[], Any]) -> Any:
-        if path not in self._learnt:
-            stamp, known = self.stamp(path), self._kept["files"].get(path)
-            self._learnt[path] = known if known and known[_STAMP] == stamp else {_STAMP: stamp}
-        entry = self._learnt[path]
+    def get_or_compute(self, path: str, topic: str, compute: Callable[[], Any]) -> Any:
+        if path not in self._entries:
+            stamp, known = self.stamp(path), self._saved["files"].get(path)
+            self._entries[path] = known if known and known[_STAMP] == stamp else {_STAMP: stamp}
+        entry = self._entries[path]
         if topic not in entry:
-            entry[topic], self._has_news = learn(), True
+            entry[topic], self._dirty = compute(), True
         return entry[topic]
 
     def outdated(self) -> Iterator[tuple[str, str, Any]]:
-        """The path, topic and old value of all that the last run learnt from files that have changed since."""
-        for path, entry in self._kept["files"].items():
+        """Yields the path, topic and old value of each entry whose file has changed since the last run."""
+        for path, entry in self._saved["files"].items():
             if entry[_STAMP] != self.stamp(path):
                 yield from ((path, topic, value) for topic, value in entry.items() if topic != _STAMP)
 
-    def keep(self, outcome: Any) -> None:
-        if self._has_news or outcome != self.outcome:
+    def save(self, summary: Any) -> None:
+        if self._dirty or summary != self.summary:
             settled = self._started - _SETTLED_NS
             files = {
                 path: entry if max(entry[_STAMP][1:]) < settled else entry | {_STAMP: None}
-                for path, entry in self._learnt.items()
+                for path, entry in self._entries.items()
             }
-            Cache("maps").put(self._key, {"outcome": outcome, "files": files})
+            Cache("scans").put(self._key, {"summary": summary, "files": files})
 
     def stamp(self, path: str) -> list[int]:
-        """Size and times, or zeros for what is not a plain file reached through no link."""
+        """Returns a file's size and times, or zeros if it is no plain file or is reached through a link."""
         if path not in self._stamps:
             try:
                 about = os.lstat(f"{self._root}/{path}")
@@ -68,8 +68,8 @@ class Lessons:
         return self._stamps[path]
 
     @cached_property
-    def _kept(self) -> dict[str, Any]:
-        return Cache("maps").get(self._key) or {"outcome": None, "files": {}}
+    def _saved(self) -> dict[str, Any]:
+        return Cache("scans").get(self._key) or {"summary": None, "files": {}}
 
     def _is_real(self, folder: str) -> bool:
         unknown = []

@@ -1,4 +1,4 @@
-"""The repository as mappers see it: the files that may be read, and what was learnt from each."""
+"""The repository as mappers see it: the files that they may read, with cached queries on each."""
 
 import hashlib
 import re
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from clawsweep.mapping import queries
 from clawsweep.mapping.queries import Match, Query
-from clawsweep.mapping.scan_cache import Lessons
+from clawsweep.mapping.scan_cache import ScanCache
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
 from clawsweep.source.index import Index, SourceFile
@@ -29,35 +29,39 @@ _IMPORT_LINE = re.compile(
 _NOT_A_NAME = re.compile(rb"://\S*|\b(?=\w*\d)\w{20,}")  # it could be a credential, which must not be cached
 
 
-class Facts(NamedTuple):
+class FileFacts(NamedTuple):
+    """What mapping needs to know about every source file."""
+
     size: int
     imports: str  # the import lines near the top
     is_script: bool
 
 
 class Tree:
+    """The files of a work tree that may be mapped."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.name = workspace.root.name
         snapshot = workspace.files()
         self.index = Index(workspace, snapshot)
-        self.lessons = Lessons(workspace)
+        self.scans = ScanCache(workspace)
         self._workspace = workspace
         self._root = str(workspace.root)
         self._untracked = snapshot.untracked if isinstance(snapshot, WorkTree) else frozenset()
         self._listed = snapshot.paths
-        self._facts: dict[str, Facts | None] = {}
+        self._facts: dict[str, FileFacts | None] = {}
         self._results: dict[str, Any] = {}
 
     @cached_property
     def paths(self) -> dict[str, None]:
-        """In order, without those that the policy skips by name."""
+        """The sorted paths, without those that the policy skips by name."""
         return dict.fromkeys(sorted(path for path in self._listed if not self.index.policy.skip_by_name(path)))
 
     def __contains__(self, path: str) -> bool:
         return path in self.paths
 
     def exists(self, path: str) -> bool:
-        """Also true of a file that may not be read, such as a lock file."""
+        """Tells whether a file exists, even one that may not be read, such as a lock file."""
         return path in self._listed
 
     def first(self, *paths: str) -> str | None:
@@ -67,7 +71,7 @@ class Tree:
         return any(map(self.named, names))
 
     def named(self, name: str) -> list[str]:
-        """The files with this name, or with the suffix of `*.suffix`."""
+        """Returns the files with this name, or with the suffix of `*.suffix`."""
         paths = self.paths_by_suffix.get(suffix_of(name), [])
         return paths if name.startswith("*") else [path for path in paths if f"/{path}".endswith(f"/{name}")]
 
@@ -79,7 +83,7 @@ class Tree:
         return found
 
     def text(self, path: str) -> str:
-        """Empty for a file that is missing or may not be read."""
+        """Returns a file's text, which is empty if the file is missing or may not be read."""
         self._depend_on(path)
         return decode(self._read(path, MAX_FILE_BYTES)) if path in self.paths else ""
 
@@ -88,34 +92,34 @@ class Tree:
         return self.index.file(path)
 
     def once(self, key: str, work: Callable[[], T]) -> T:
-        """For what many packages ask about, such as a shared manifest."""
+        """Returns the result of `work`, computed once for each key, as for a manifest that many packages share."""
         if key not in self._results:
             self._results[key] = work()
         return cast(T, self._results[key])
 
-    def facts(self, path: str) -> Facts | None:
-        """None for a file that no feature may own."""
+    def facts(self, path: str) -> FileFacts | None:
+        """Returns a file's facts, or None for a file that no feature may own."""
         if path not in self._facts:
             shown = path in self.paths
             if shown and path in self._untracked and not is_source(path):
                 shown = not suffix_of(path) and is_source(path, self.text(path)[:2].encode())
-            row = self.lessons.recall(path, _FACTS, lambda: self._survey(path)) if shown else None
-            self._facts[path] = Facts(*row) if row else None
+            row = self.scans.get_or_compute(path, _FACTS, lambda: self._scan(path)) if shown else None
+            self._facts[path] = FileFacts(*row) if row else None
         return self._facts[path]
 
     def size(self, paths: Sequence[str]) -> int:
         return sum(facts.size for path in paths if (facts := self.facts(path)))
 
     def matches(self, path: str, query: Query) -> list[Match]:
-        """In order of position, an outer match before those inside it."""
+        """Returns a query's matches in a file in order of position, an outer one before those inside it."""
         if path not in self.paths:
             return []
-        rows = self.lessons.recall(path, queries.version(query), lambda: self._run(path, query))
+        rows = self.scans.get_or_compute(path, queries.version(query), lambda: self._run(path, query))
         return [Match(*row) for row in rows]
 
     @cached_property
     def listing(self) -> str:
-        """A digest of all that decides `paths`."""
+        """A digest of everything that decides `paths`."""
         config, folder = self._workspace.config, self._workspace.state_folder
         ours = {f"{folder}/config.json", f"{folder}/.gitattributes", f"{folder}/dismissals.json"}  # they come and go
         names = [[path for path in paths if path not in ours] for paths in (self._listed, self._untracked)]
@@ -123,13 +127,13 @@ class Tree:
         return digest(settings, "\0".join(names[0]), "", *sorted(names[1]))
 
     def reads_as_before(self) -> bool:
-        """Whether the files edited since the last map would tell the mappers the same, apart from their sizes."""
-        edits = list(islice(self.lessons.outdated(), _MOST_EDITS))
+        """Tells whether the files edited since the last map still give the mappers the same results, sizes apart."""
+        edits = list(islice(self.scans.outdated(), _MOST_EDITS))
         return len(edits) < _MOST_EDITS and all(self._still_holds(*edit) for edit in edits)
 
     def _still_holds(self, path: str, topic: str, old: Any) -> bool:
         if topic == _FACTS:
-            new = self._survey(path)
+            new = self._scan(path)
             return bool(list(new[1:]) == old[1:] if new and old else new == old)
         if topic == _WHOLE:
             return bool(self._content_digest(path) == old)
@@ -138,13 +142,13 @@ class Tree:
 
     def _depend_on(self, path: str) -> None:
         if path in self.paths:
-            self.lessons.recall(path, _WHOLE, lambda: self._content_digest(path))
+            self.scans.get_or_compute(path, _WHOLE, lambda: self._content_digest(path))
 
     def _content_digest(self, path: str) -> str:
         return hashlib.sha256(self._read(path, MAX_FILE_BYTES)).hexdigest()
 
     def _read(self, path: str, most: int) -> bytes:
-        if not (size := self.lessons.stamp(path)[0]):
+        if not (size := self.scans.stamp(path)[0]):
             return b""
         with open(f"{self._root}/{path}", "rb", buffering=0) as file:
             return file.read(min(size, most))
@@ -153,8 +157,8 @@ class Tree:
         data = self._read(path, most)
         return decode(self._read(path, MAX_FILE_BYTES)).encode(errors="replace") if b"\0" in data[:100] else data
 
-    def _survey(self, path: str) -> Facts | None:
-        size, modified, _ = self.lessons.stamp(path)
+    def _scan(self, path: str) -> FileFacts | None:
+        size, modified, _ = self.scans.stamp(path)
         head = self._utf8(path, _HEAD_BYTES)
         # The policy reads and decodes a whole file, so it is asked only about those that it might refuse.
         if not modified or b"\0" in head or b"generated" in head.lower():
@@ -163,9 +167,9 @@ class Tree:
                 return None
         lines = _IMPORT_LINE.findall(b"\n" + head.removeprefix(b"\xef\xbb\xbf"))
         imports = _NOT_A_NAME.sub(b"", b"\n".join(lines)).decode(errors="replace")
-        return Facts(size, imports, head.startswith(b"#!"))
+        return FileFacts(size, imports, head.startswith(b"#!"))
 
-    def _run(self, path: str, query: Query) -> list[queries.Row]:
+    def _run(self, path: str, query: Query) -> list[queries.MatchRow]:
         data, language = self._utf8(path, MAX_FILE_BYTES), language_of(path)
         grammar = query.grammar or (language and language.grammar)
         return queries.run(query, grammar, decode(data)) if grammar and queries.may_match(query, data) else []

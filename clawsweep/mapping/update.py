@@ -2,25 +2,27 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from clawsweep.mapping.current import remember_map, stored_features
 from clawsweep.mapping.ecosystem import Entry, Seed
 from clawsweep.mapping.ownership import Owners
-from clawsweep.mapping.partition import Division
+from clawsweep.mapping.partition import Partition
 from clawsweep.mapping.records import Draft, draft_features
 from clawsweep.mapping.tree import Tree
 from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
 from clawsweep.state.store import Store
+from clawsweep.text import digest
 from clawsweep.workspace import Workspace
 
 AGENT_SOURCE = "agent"
 _LISTS_OF_PATHS = ("entrypoints", "ownedFiles", "contextFiles", "tests")
 
 
-class MapResult(NamedTuple):
+class MapUpdate(NamedTuple):
+    """The current features, and counts of how they differ from the stored ones."""
+
     features: list[Feature]  # the current ones
     new: int
     changed: int
@@ -29,25 +31,39 @@ class MapResult(NamedTuple):
 
 def map_repository(
     workspace: Workspace, chosen: Sequence[Seed] | None = None, *, dry_run: bool = False, tree: Tree | None = None
-) -> MapResult:
-    """`chosen` replaces the features that an agent proposed earlier, which are otherwise kept."""
+) -> MapUpdate:
+    """Maps the repository and stores the features.
+
+    `chosen` replaces the features that an agent proposed earlier, which are otherwise kept.
+    """
     store, tree = workspace.store, tree or Tree(workspace)
     with nullcontext() if dry_run else store.locked():
         result, altered = _merge(store, tree, chosen)
         if altered and not dry_run:
             for feature in (altered | _relink_findings(store, result.features)).values():
                 store.save(feature)
-        remember_map(store, tree, None if dry_run and altered else result.features)
+        summary = {
+            "basis": _basis(store, tree),
+            "count": len(result.features),
+            "ownership": _ownership(result.features),
+        }
+        tree.scans.save(None if dry_run and altered else summary)
     return result
 
 
 def current_features(workspace: Workspace, *, dry_run: bool = False, tree: Tree | None = None) -> list[Feature]:
-    """The stored map while it fits, in which sizes may be out of date; else a new one."""
+    """Returns the stored features, whose sizes may lag, or maps the repository if they are out of date."""
     tree = tree or Tree(workspace)
-    return stored_features(workspace.store, tree) or map_repository(workspace, dry_run=dry_run, tree=tree).features
+    return _stored_features(workspace.store, tree) or map_repository(workspace, dry_run=dry_run, tree=tree).features
 
 
-def agent_seeds(features: Sequence[Feature]) -> list[Seed]:
+def feature_count(workspace: Workspace, tree: Tree) -> int:
+    """Returns the number of features, mapping the repository first if the stored map is out of date."""
+    last = _last_map(workspace.store, tree)
+    return last["count"] if last else len(map_repository(workspace, tree=tree).features)
+
+
+def _agent_seeds(features: Sequence[Feature]) -> list[Seed]:
     return [
         Seed(
             feature.title,
@@ -66,21 +82,21 @@ def agent_seeds(features: Sequence[Feature]) -> list[Seed]:
     ]
 
 
-def _merge(store: Store, tree: Tree, chosen: Sequence[Seed] | None) -> tuple[MapResult, dict[str, Feature]]:
-    """Also returns the records that need saving."""
+def _merge(store: Store, tree: Tree, chosen: Sequence[Seed] | None) -> tuple[MapUpdate, dict[str, Feature]]:
+    """Returns the new map, and the records that need saving by their ids."""
     stored = {feature.id: feature for feature in store.all(Feature)}
-    drafts = draft_features(Division(tree, agent_seeds(list(stored.values())) if chosen is None else chosen))
+    drafts = draft_features(Partition(tree, _agent_seeds(list(stored.values())) if chosen is None else chosen))
     features = [_updated(stored.get(feature_id), draft) for feature_id, draft in drafts.items()]
     altered = {feature.id: feature for feature in features if feature is not stored.get(feature.id)}
     new = len(drafts.keys() - stored.keys())
     stale = {old.id: old for old in stored.values() if old.id not in drafts and old.status != "skipped"}
     for feature in stale.values():
         feature.status = "skipped"
-    return MapResult(features, new, len(altered) - new, len(stale)), altered | stale
+    return MapUpdate(features, new, len(altered) - new, len(stale)), altered | stale
 
 
 def _updated(old: Feature | None, draft: Draft) -> Feature:
-    """The old record itself, where nothing changed."""
+    """Returns the record with the draft's fields, or the old record itself if nothing changed."""
     if old is None:
         return Feature.model_validate(draft)
     before = old.model_dump()
@@ -109,3 +125,28 @@ def _relink_findings(store: Store, features: list[Feature]) -> dict[str, Feature
                 former.finding_ids = [other for other in former.finding_ids if other != finding.id]
                 touched[former.id] = former
     return touched
+
+
+def _stored_features(store: Store, tree: Tree) -> list[Feature] | None:
+    """Returns the stored features, or None if they are out of date.
+
+    Ownership is compared too, so that an edited record cannot take a file out of review.
+    """
+    if not (last := _last_map(store, tree)):
+        return None
+    features = [feature for feature in store.all(Feature) if feature.status != "skipped"]
+    return features if _ownership(features) == last["ownership"] else None
+
+
+def _last_map(store: Store, tree: Tree) -> dict[str, Any] | None:
+    """Returns the summary of the last map, or None if the repository has changed in a way that affects it."""
+    last = tree.scans.summary
+    return last if last and last["basis"] == _basis(store, tree) and tree.reads_as_before() else None
+
+
+def _basis(store: Store, tree: Tree) -> str:
+    return digest(tree.listing, *store.ids(Feature))
+
+
+def _ownership(features: Sequence[Feature]) -> str:
+    return digest(*sorted(f"{each.id} {file.path} {file.symbols}" for each in features for file in each.owned_files))

@@ -1,4 +1,4 @@
-"""The one place that loads tree-sitter."""
+"""Parses text and runs queries with tree-sitter, within limits of time and depth."""
 
 import math
 import re
@@ -32,13 +32,16 @@ def _query(grammar: str, files: tuple[Path, ...]) -> tree_sitter.Query:
 
 
 def encode(text: str) -> bytes:
-    """The bytes that the offsets of nodes refer to."""
+    """Returns the bytes that the offsets of nodes refer to."""
     return text.encode(errors="replace")
 
 
 @lru_cache(maxsize=64)
 def parse(grammar: str, text: str) -> Node:
-    """The root. Recovering from errors can take quadratic time, so a text that takes too long counts as empty."""
+    """Returns the root of the syntax tree.
+
+    Recovering from errors can take quadratic time, so a text that takes too long counts as empty.
+    """
     data = b"" if _overflows_scanner(grammar, text) else encode(text)
     parser = tree_sitter.Parser(_grammar(grammar))
     deadline = time.thread_time() + _MAX_SECONDS
@@ -54,7 +57,7 @@ def parse(grammar: str, text: str) -> Node:
 
 
 def _overflows_scanner(grammar: str, text: str) -> bool:
-    """Two scanners keep their nesting in a fixed buffer, and crash the process when it is full."""
+    """Tells whether the text nests deeply enough to crash a scanner that keeps its nesting in a fixed buffer."""
     if grammar == "python" and re.search(r"\n[ \t]{37}", text):  # a tab counts as eight columns
         return len(set(re.findall(r"\n[ \t]+", text))) > _MAX_SCANNER_DEPTH
     if grammar == "kotlin" and text.count("${") > _MAX_SCANNER_DEPTH:
@@ -64,7 +67,7 @@ def _overflows_scanner(grammar: str, text: str) -> bool:
 
 
 def matches(grammar: str, files: tuple[Path, ...], root: Node) -> list[Captures]:
-    """Pattern by pattern, in the order of the query."""
+    """Returns the captures of each match, pattern by pattern in the order of the query."""
     cursor = tree_sitter.QueryCursor(_query(grammar, files), match_limit=_MAX_OPEN_MATCHES)
     cursor.set_max_start_depth(_MAX_DEPTH)
     deadline = time.thread_time() + _MAX_SECONDS
@@ -83,6 +86,6 @@ def first_line(node: Node) -> int:
 
 
 def last_line(node: Node) -> int:
-    """Some nodes take in the line break after them."""
+    """Returns the line on which a node ends, not counting a line break that it takes in."""
     row, column = node.end_point
     return row + 1 if column else max(row, first_line(node))

@@ -1,4 +1,4 @@
-"""The languages that mappers declare, and which one a file is written in."""
+"""Lists the languages that mappers declare, and tells which one a file is written in."""
 
 import pkgutil
 import re
@@ -35,7 +35,7 @@ def mappers() -> tuple[ModuleType, ...]:
 
 @cache
 def languages() -> dict[str, Language]:
-    """By file suffix."""
+    """Returns the languages by file suffix."""
     declared = (language for mapper in mappers() for language in getattr(mapper, "LANGUAGES", ()))
     return {suffix: language for language in declared for suffix in language.suffixes}
 
@@ -44,7 +44,6 @@ def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower() if "." in name_of(path) else ""
 
 
-@cache
 def language_of(path: str) -> Language | None:
     return languages().get(suffix_of(path))
 

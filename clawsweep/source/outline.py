@@ -157,7 +157,7 @@ class _Reader:
         return Symbol(path[-1], qualified, found.kind, start, line, header_end, end, local)
 
     def _path(self, found: Declaration) -> list[str]:
-        """The name, after whatever qualifies it in the declaration itself."""
+        """Returns the parts of a declaration's name, with whatever qualifies it in the declaration itself."""
         name = self._text(found.name)
         if "label" in found.captures:
             label = self._text(found.captures["label"][0]).removeprefix("(").removesuffix(")")
@@ -173,12 +173,12 @@ class _Reader:
 
 
 def _shortened(name: str) -> str:
-    """Half a credential would no longer be recognised, so masking comes before cutting."""
+    """Cuts a long name, masking it first since half a credential would no longer be recognised."""
     return squeeze(name if len(name) <= _MAX_NAME else mask(name))[:_MAX_NAME]
 
 
 def declared_by(declarator: Node) -> tuple[Node, bool]:
-    """The name at the heart of a C declarator, and whether it names a function."""
+    """Returns the name inside a C declarator, and whether it names a function."""
     node, is_function = declarator, False
     while True:
         if node.type.endswith("declarator") and node.named_child_count:

@@ -1,3 +1,5 @@
+"""The mapper for C, C++ and CUDA."""
+
 from pathlib import Path
 
 from clawsweep.mapping.languages import Language

@@ -1,4 +1,4 @@
-"""The programs and libraries of a `Makefile.am`."""
+"""Reads the programs and libraries of a `Makefile.am`."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from .targets import HERE, Effort, Target
 
 
 def _assignments_only(text: str) -> str:
-    """Automake's conditionals are not Make's, and would derail the grammar."""
+    """Removes all but the assignments, since Automake's conditionals would derail the grammar of Make."""
     return "".join(re.findall(r"(?m)^ *([\w@]+[ \t]*[+:]?=.*\n)", re.sub(r"\\\n", " ", text) + "\n"))
 
 

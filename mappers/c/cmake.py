@@ -105,7 +105,7 @@ class CMake:
         return found
 
     def _expand(self, arguments: list[str], variables: Variables) -> list[str]:
-        """A variable that is not known stays as it was written, so that no name is made up from half of one."""
+        """Replaces the variables in arguments. An unknown one stays as written, so that no name is made up."""
         text = ";".join(argument.strip('"') for argument in arguments)
         for _ in range(2):  # a variable's name can hold another
             text = self._effort.expand(text, _REFERENCE, lambda found: variables.get(found[1], found[0]))

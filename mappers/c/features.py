@@ -29,7 +29,7 @@ _HEADERS = (".h", ".hpp", ".hh", ".cuh")
 
 
 def read_package(tree: Tree, manifest: str) -> Package | None:
-    """Only the outermost build file makes a package: those below it are its parts."""
+    """Returns a package for the outermost build file, and None for those below it, which are its parts."""
     root = folder_of(manifest)
     if root and any(join(above, name) in tree for above in upwards(folder_of(root)) for name in _BUILD_FILES):
         return None
@@ -47,7 +47,7 @@ def build_targets(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _seeds(tree: Tree, system: str, targets: Iterable[Target]) -> Iterator[Seed]:
-    """Libraries first, since programs often list their sources again."""
+    """Yields a seed for each target, libraries first, since programs often list their sources again."""
     for target in sorted(targets, key=lambda target: target.is_program):
         sources = [path for path in dict.fromkeys(target.sources) if path in tree]
         headers = [path.rpartition(".")[0] + suffix for path in sources for suffix in _HEADERS]

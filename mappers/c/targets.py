@@ -1,4 +1,4 @@
-"""What CMake and Automake both come down to."""
+"""The build targets that the readers of CMake and Automake return, and the limit on their work."""
 
 import logging
 import re
@@ -20,13 +20,13 @@ class Target(NamedTuple):
 
 
 class Effort:
-    """A build file can loop and multiply its text without end, so reading stops after so many steps."""
+    """A budget of steps, since a build file can loop and multiply its text without end."""
 
     def __init__(self, build_file: str) -> None:
         self._build_file, self._steps = build_file, 0
 
     def allows(self, steps: int) -> bool:
-        """Counts them too."""
+        """Spends some steps, and tells whether they were within the budget."""
         if self._steps <= _MOST_STEPS < self._steps + steps:
             log.warning(
                 "the map ignores the rest of %s: it is over the limit of %s steps", self._build_file, f"{_MOST_STEPS:,}"

@@ -1,4 +1,4 @@
-"""Files that build, check and ship a project, wherever they lie."""
+"""Finds the files that build, check and ship a project, wherever they lie."""
 
 import re
 from collections.abc import Iterator

@@ -26,7 +26,7 @@ def read_package(tree: Tree, manifest: str) -> Package:
 
 
 def _solution_commands(tree: Tree, solution: str) -> dict[str, str | None]:
-    """None where a folder has several solutions, since only its developers know which one is meant."""
+    """Returns the commands that check a solution, unless its folder has several and the choice is unclear."""
     if tree.once("solutions", lambda: _solutions_by_folder(tree))[folder_of(solution)] > 1:
         return {}
     suites = tree.once("names of test projects", lambda: set(map(name_of, _test_projects(tree))))
@@ -46,7 +46,7 @@ def _test_projects(tree: Tree) -> list[str]:
 
 
 def _testers(tree: Tree) -> dict[str, list[str]]:
-    """For each project, the test projects that refer to it. A test project has only itself."""
+    """Returns for each project the test projects that refer to it. A test project has only itself."""
     suites = _test_projects(tree)
     found: dict[str, list[str]] = {}
     for suite in suites:

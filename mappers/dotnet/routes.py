@@ -62,7 +62,7 @@ def _controller_routes(controller: _Class, by_name: dict[str, _Class]) -> Iterat
 
 
 def _inherited(attribute: str, controller: _Class, by_name: dict[str, _Class]) -> list[str]:
-    """The arguments of a class's attribute, or else of its nearest base class that has it."""
+    """Returns the arguments of a class's attribute, or else those of its nearest base class that has it."""
     for _ in range(_MOST_BASES):
         if attribute in controller.attributes or controller.base not in by_name:
             break

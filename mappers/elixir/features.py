@@ -45,7 +45,7 @@ def read_package(tree: Tree, manifest: str) -> Package:
 
 
 def contexts(_: Tree, package: Package) -> Iterator[Seed]:
-    """A folder in `lib/<app>`, with the module of the same name beside it."""
+    """Yields a seed for each folder in `lib/<app>`, with the module of the same name beside it."""
     top = package.path("lib", package.name)
     code = below(package.files, top)
     for name, files in group_by(code, lambda path: path[len(top) + 1 :].partition("/")[0].removesuffix(".ex")).items():

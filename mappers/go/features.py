@@ -46,7 +46,7 @@ def packages(tree: Tree, module: Package) -> Iterator[Seed]:
         path, is_command = found
         import_path, name = join(module.name, inside), inside or name_of(module.name)
         entry = Entry(path, import_path, command=name_of(name) if is_command and code else None)
-        context = [_face(by_folder[other]) for other in _imported(tree, module, files) if other in by_folder]
+        context = [_main_file(by_folder[other]) for other in _imported(tree, module, files) if other in by_folder]
         if entry.command:
             yield Seed(f"Go command {entry.command}", "cli-command", "go-cmd", folder, files, [entry], "", context)
         else:
@@ -55,16 +55,16 @@ def packages(tree: Tree, module: Package) -> Iterator[Seed]:
 
 
 def _first_built(tree: Tree, files: list[str]) -> tuple[str, bool] | None:
-    """A file that is built without special tags, and whether its package is `main`."""
-    for path in filter(tree.facts, dict.fromkeys([_face(files), *files])):
+    """Returns a file that is built without special tags, and whether its package is `main`."""
+    for path in filter(tree.facts, dict.fromkeys([_main_file(files), *files])):
         matches = tree.matches(path, CLAUSE)
         if all(_HOLDS_SOMEWHERE.search(match["constraint"]) for match in matches if "constraint" in match):
             return path, any(match["package"] == "main" for match in matches)
     return None
 
 
-def _face(files: list[str]) -> str:
-    """The file that a reader of the package would open first."""
+def _main_file(files: list[str]) -> str:
+    """Returns the file that a reader of the package would open first."""
     names = ("main.go", f"{name_of(folder_of(files[0]))}.go")
     return next((path for path in files if name_of(path) in names), files[0])
 

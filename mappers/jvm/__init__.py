@@ -1,3 +1,5 @@
+"""The mapper for Java and Kotlin."""
+
 from pathlib import Path
 
 from clawsweep.mapping.languages import Language

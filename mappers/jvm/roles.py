@@ -1,4 +1,4 @@
-"""What a class is for, by its annotations, supertypes, signatures and imports."""
+"""Finds the role of each class, such as controller or repository, by its annotations, supertypes and imports."""
 
 import re
 from collections.abc import Iterator
@@ -84,7 +84,7 @@ def _simple(name: str) -> str:
 
 
 def _routes(path: str, matches: list[Match]) -> Iterator[Entry]:
-    """Spring's mappings and JAX-RS paths. One on a class is a prefix for those inside it."""
+    """Yields the routes of Spring and JAX-RS. A path on a class is a prefix for those inside it."""
     prefixes: dict[int, list[str]] = {}
     for match, around in nested(matches):
         name, classes = _simple(match["annotation"]), [outer for outer in around if "header" in outer]

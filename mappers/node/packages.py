@@ -53,7 +53,7 @@ def read_package(tree: Tree, manifest: str) -> Package | None:
 
 
 def bare_packages(tree: Tree) -> Iterator[Package]:
-    """Folders of source where a workspace keeps its members, with no manifest of their own."""
+    """Yields the folders of source that lie among a workspace's members and have no manifest of their own."""
     patterns = Globs([*_APP_FOLDERS, *(glob for glob in _members(tree) if "**" not in glob or glob[0] == "!")])
     sources = (path for suffix in ("*.ts", "*.tsx", "*.js", "*.jsx", "*.mjs") for path in tree.named(suffix))
     declared = {above for path in tree.named("package.json") for above in upwards(folder_of(path))}
@@ -85,7 +85,7 @@ def _frameworks(tree: Tree, root: str, npm: Data) -> list[str]:
 
 
 def _command(tree: Tree, package: Package, names: tuple[str, ...]) -> str | None:
-    """A script that rewrites files is no check, and is left for the user to configure."""
+    """Returns the command that runs one of the named scripts, leaving out any that rewrites files."""
     scripts, nx = read(tree, package.path("package.json"))["scripts"], read(tree, package.path("project.json"))
     execute = _EXECUTE[package.manager]
     for name in names:

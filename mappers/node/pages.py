@@ -32,7 +32,10 @@ def next_routes(_: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _app_address(folder: str) -> str:
-    """`(groups)` and `@slots` are no part of it. `(..)name` intercepts the route of that name one level up."""
+    """Returns the address of a folder of Next.js's app router.
+
+    `(groups)` and `@slots` are no part of it. `(..)name` intercepts the route of that name one level up.
+    """
     segments: list[str] = []
     for part in filter(None, folder.split("/")):
         name = re.sub(r"\A(?:\(\.{1,3}\))+", "", part)
@@ -56,13 +59,13 @@ def react_routes(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _segment(route: Match) -> str:
-    """What cannot be known stays in braces."""
+    """Returns a route's part of the address, with what cannot be known in braces."""
     text = route.argument(None, "path").strip("{}")
     return next(iter(literals(text)), text and f"{{{text}}}")
 
 
 def _component_file(tree: Tree, package: Package, path: str, view: str) -> str:
-    """The innermost component: those around it are guards and layouts."""
+    """Returns the file of a route's innermost component. Those around it are guards and layouts."""
     for specifier in literals(view) if "import(" in view else ():
         return resolve_import(tree, package, path, specifier) or path
     origins = (origin(tree, package, path, name) for name in reversed(re.findall(r"\b[A-Z]\w*", view)))

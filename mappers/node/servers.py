@@ -53,7 +53,7 @@ class _Server:
         self._bases: dict[Router, str] = {}  # every declared router, with Hono's `basePath`
 
     def read(self, path: str) -> Iterator[tuple[Router, str, str]]:
-        """The routers, methods and addresses in a file. Its mounts are noted on the way."""
+        """Yields the router, method and address of each route in a file, and records the file's mounts."""
         matches = self._tree.matches(path, SERVERS)
         self._bases |= {(path, match["router"]): "" for match in matches if "router" in match}
         clients = {match["client"] for match in matches if "client" in match}
@@ -83,7 +83,7 @@ class _Server:
         return self._tree.once(f"routers\0{path}", find)
 
     def link_exports(self) -> None:
-        """A router that is mounted nowhere by its name is taken for its file's default export."""
+        """Links each router that is mounted nowhere by name to its file's default export."""
         for router in self._bases:
             if router not in self.mounts:
                 self.mounts.add((router[0], ""), "", router)
@@ -124,7 +124,7 @@ class _Server:
                 self.mounts.add(router, url(base, prefix), child)
 
     def _autoloaded(self, path: str, options: str) -> Iterator[tuple[str, str]]:
-        """The files that `@fastify/autoload` registers, each with the prefix that its folder gives."""
+        """Yields the files that `@fastify/autoload` registers, each with the prefix that its folder gives."""
         if named := re.search(r"\bdir:([^}]*?\))", options):
             top = join(folder_of(path), *literals(named[1]))
             for file in self._package.below(top):
@@ -132,7 +132,7 @@ class _Server:
                 yield file, folder.replace("/_", "/:") if "routeParams" in options else folder
 
     def _addresses(self, path: str, argument: str) -> list[str]:
-        """None for an argument that is something else, such as a middleware."""
+        """Returns the addresses in an argument, of which a middleware or the like has none."""
         if argument.startswith("["):
             return [one for one in literals(argument) if one.startswith(("/", "*"))]
         value = self._address(path, argument) if re.fullmatch(r"[\"'`].*|[\w.]+(?: *\+.*)?", argument) else ""
@@ -156,6 +156,6 @@ class _Server:
 
 
 def _described_methods(options: str) -> list[str]:
-    """Of Fastify's `route({method, url})`."""
+    """Returns the HTTP methods in the options of Fastify's `route({method, url})`."""
     found = re.search(r"\bmethod:\s*(\[[^]]*]|\S+)", options)
     return literals(found[1]) if found else []

@@ -41,7 +41,7 @@ def laravel_routes(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _routes(package: Package, path: str, matches: list[Match], mounts: Mounts) -> Iterator[tuple[str, str, str]]:
-    """Controllers, actions and routes. The route files that it includes are noted on the way."""
+    """Yields the controller, action and route of each call, and records the route files that are included."""
 
     def include(expression: str, prefix: str) -> None:
         if name := next((name for name in literals(expression) if name.endswith(".php")), None):
@@ -71,7 +71,7 @@ def _routes(package: Package, path: str, matches: list[Match], mounts: Mounts) -
 
 
 def _setting(chain: Chain, name: str, call: Match | None, position: int) -> str:
-    """Its source text, from a call of its own or from the array of options that `call` has at that position."""
+    """Returns the source text of a route's setting, from its own call or from the options that `call` is given."""
     if name in chain:
         return ", ".join(chain[name].arguments)
     options = "".join(call.arguments[position : position + 1]) if call else ""
@@ -80,7 +80,7 @@ def _setting(chain: Chain, name: str, call: Match | None, position: int) -> str:
 
 
 def _handler(text: str) -> tuple[str, str]:
-    """The class and the method in `[A::class, 'b']`, `A::class`, `'A@b'` or `'b'`."""
+    """Returns the class and the method in `[A::class, 'b']`, `A::class`, `'A@b'` or `'b'`."""
     if found := re.fullmatch(r"""\[?\s*([\w\\]+)::class(?:,\s*["'](\w+)["'])?[\s,]*\]?""", text):
         return found[1], found[2] or ""
     controller, _, action = (literal(text) or "").rpartition("@")

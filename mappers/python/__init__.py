@@ -1,3 +1,5 @@
+"""The mapper for Python."""
+
 from pathlib import Path
 
 from clawsweep.mapping.languages import Language

@@ -44,7 +44,7 @@ def django_routes(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _nests_routers(tree: Tree, path: str) -> bool:
-    """Such a router has a prefix that is not written out."""
+    """Tells whether a file nests one router in another, which gives it a prefix that is not written out."""
     return bool((facts := tree.facts(path)) and "rest_framework_nested" in facts.imports)
 
 
@@ -56,7 +56,7 @@ def _address(modules: Modules, path: str, call: Match) -> str:
 
 
 def _included(modules: Modules, path: str, target: str) -> tuple[str, str] | None:
-    """The file and the name of the list of patterns. None for a list that is written in place."""
+    """Returns the file and name of an included list of patterns, or None for a list that is written in place."""
     if target.startswith(("[", "([", "...")):
         return None
     names = literals(target) if target.lstrip("( \n")[:1] in "\"'" else []
@@ -65,7 +65,7 @@ def _included(modules: Modules, path: str, target: str) -> tuple[str, str] | Non
 
 
 def _view(modules: Modules, path: str, expression: str) -> tuple[str, str]:
-    """The first name in it, decorators and all, that the project defines."""
+    """Returns the file and name of a view: the first name in the expression that the project defines."""
     for name in re.findall(r"[A-Za-z_][\w.]*", re.sub(r"\.as_view\(.*|([\"']).*?\1", "", expression, flags=re.DOTALL)):
         if (found := modules.locate(path, name))[0] != path:
             return found

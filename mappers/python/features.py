@@ -69,7 +69,7 @@ def read_package(tree: Tree, manifest: str) -> Package | None:
 
 
 def _imported_by_tests(tree: Tree, root: str) -> set[str]:
-    """Many projects declare no test runner."""
+    """Returns the modules that tests import, which tell the test runner of a project that declares none."""
     found = set()
     for runner, folder in (("pytest", root), ("unittest", join(root, "tests"))):  # where each one's command looks
         tests = (path for path in below(tree.named("*.py"), folder) if name_of(path).startswith("test_"))

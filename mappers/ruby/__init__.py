@@ -1,3 +1,5 @@
+"""The mapper for Ruby."""
+
 from pathlib import Path
 
 from clawsweep.mapping.languages import Language

@@ -18,7 +18,7 @@ _MOST_INCLUDED = 50_000  # calls in all, since they can include themselves
 
 
 class Scope(NamedTuple):
-    """What the blocks around a route add to it."""
+    """The prefixes and controller that the blocks around a route give it."""
 
     path: str = ""
     module: str = ""
@@ -50,7 +50,7 @@ class _Routes:
         self._calls_included = 0
 
     def within(self, calls: list[Match], top: Scope, depth: int) -> Iterator[tuple[str, str, str]]:
-        """Controllers, actions and routes."""
+        """Yields the controller, action and route of each call in a scope."""
         scopes: dict[Match, Scope] = {}
         for call, around in nested(calls if depth <= _DEEPEST_INCLUDE else []):
             if concern := next((block for block in around if block["method"] == "concern"), None):
@@ -78,7 +78,7 @@ class _Routes:
 
 
 def _word(text: str) -> str:
-    """A string or a symbol."""
+    """Returns the text of a string or a symbol."""
     return literal(text) or (text[1:] if text.startswith(":") else "")
 
 

@@ -58,7 +58,7 @@ def targets(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _targets(tree: Tree, package: Package, kind: str) -> dict[str, str]:
-    """The root file of each target of a kind, by name."""
+    """Returns the root file of each target of a kind, by name."""
     cargo, folder = read(tree, package.manifest), package.path(_FOLDERS[kind])
     found = {match[1]: path for path in package.below(folder) if (match := _USUAL_ROOT.fullmatch(path, len(folder)))}
     if kind == "bin" and (main := tree.first(package.path("src/main.rs"))):

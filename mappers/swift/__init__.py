@@ -1,3 +1,5 @@
+"""The mapper for Swift."""
+
 from pathlib import Path
 
 from clawsweep.mapping.languages import Language

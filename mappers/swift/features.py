@@ -42,7 +42,7 @@ def targets(tree: Tree, package: Package) -> Iterator[Seed]:
 
 
 def _declared(tree: Tree, package: Package) -> dict[str, tuple[str, str]]:
-    """The name and the declaring call of each target, by its folder. One inside another is a mere dependency."""
+    """Returns the name and the declaring call of each target, by its folder. A nested call is only a dependency."""
     found = {}
     for call, around in nested(tree.matches(package.manifest, MANIFEST)):
         name, path = literal(call.argument(None, "name")), literal(call.argument(None, "path"))

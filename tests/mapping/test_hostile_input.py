@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from clawsweep.mapping.globs import Globs
-from clawsweep.mapping.partition import Division
+from clawsweep.mapping.partition import Partition
 from clawsweep.mapping.records import draft_features
 from clawsweep.mapping.tree import Tree
 from clawsweep.source.languages import language_of
@@ -61,7 +61,7 @@ def mapped(root, files):
     """The routes. Every source file must have an owner."""
     Project(root).write(files)
     tree = Tree(open_workspace(root))
-    drafts = draft_features(Division(tree)).values()
+    drafts = draft_features(Partition(tree)).values()
     owned = {file["path"] for draft in drafts for file in draft["ownedFiles"] if not file["symbols"]}
     assert {path for path in files if language_of(path) and tree.facts(path)} <= owned
     return {entry["route"] for draft in drafts for entry in draft["entrypoints"]} - {None}
