@@ -17,6 +17,7 @@ from clawsweep.providers.answers import is_too_deep
 from clawsweep.providers.base import Request
 from clawsweep.providers.failures import CallFailed, failure, timed_out, too_much_output, unavailable
 from clawsweep.providers.prompts import prompt_text, with_schema
+from clawsweep.providers.tool_server import serving
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
 
@@ -27,9 +28,10 @@ _LARGEST_AMOUNT = 10**12  # of tokens or dollars; anything else is no report
 
 
 class Call:
-    """One call's temporary files, and the `folder` in which the agent starts."""
+    """One run of an agent program: its temporary files, the `folder` in which it starts, and its MCP server."""
 
-    def __init__(self, request: Request, scratch: Path, folder: Path) -> None:
+    def __init__(self, request: Request, scratch: Path, folder: Path, tool_command: list[str]) -> None:
+        self.tool_command = tool_command  # starts the MCP server of the request's tools; empty without any
         self.request = request
         self.scratch = scratch
         self.folder = folder
@@ -74,7 +76,7 @@ class Call:
         elif done.printed > MAX_OUTPUT_BYTES and not (said or done.status):
             error = too_much_output(name, MAX_OUTPUT_BYTES)
         else:
-            plain = [line for line in _last_lines(done.stdout) if not line.startswith("{")]
+            plain = [line for line in _last_lines(done.stdout) if not line.startswith(("{", "[{"))]
             printed = "\n".join([*_last_lines(done.stderr), *plain]).strip()
             error = failure(name, str(said or printed or f"it exited with status {done.status} and no answer"), status)
         error.usage = usage
@@ -92,7 +94,8 @@ def calling(request: Request, *, outside: bool = False) -> Iterator[Call]:
         empty = Path(name, "empty").resolve()
         _refuse_inside_checkout(empty)
         empty.mkdir()
-        yield Call(request, empty.parent, empty if outside else request.workdir or empty)
+        with serving(request.tools, empty.parent) as tool_command:
+            yield Call(request, empty.parent, empty if outside else request.workdir or empty, tool_command)
 
 
 def _refuse_inside_checkout(folder: Path) -> None:
@@ -116,23 +119,24 @@ def config_home(variable: str, default: str) -> Path:
 
 
 def events(output: str) -> list[dict[str, Any]]:
-    """The JSON objects of the output, one to a line or one in all. Agents print notices between them."""
-    if (whole := _event(output)) is not None:
-        return [whole]
-    lines = deque((line[0] for line in re.finditer(r"(?m)^[ \t]*+\{.*", output)), _MOST_EVENTS)
-    return [event for event in map(_event, lines) if event is not None]
+    """Returns the JSON objects of the output: one in all, an array of them, or one to a line among other text."""
+    if whole := _objects(output):
+        return whole
+    lines = deque((line[0] for line in re.finditer(r"(?m)^[ \t]*+\[?\{.*", output)), _MOST_EVENTS)
+    return [event for line in lines for event in _objects(line)]
 
 
 def first_event(output: str) -> dict[str, Any]:
     return next(iter(events(output)), {})
 
 
-def _event(text: str) -> dict[str, Any] | None:
+def _objects(text: str) -> list[dict[str, Any]]:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) and not is_too_deep(value) else None
+        return []
+    values = value if isinstance(value, list) else [value]
+    return [one for one in values if isinstance(one, dict) and not is_too_deep(one)]
 
 
 def table(value: object) -> dict[str, Any]:

@@ -5,11 +5,22 @@ import os
 from typing import Any
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import calling, config_home, events, option, reported_cost, table, total, user_settings
+from clawsweep.providers.agents import (
+    Call,
+    calling,
+    config_home,
+    events,
+    option,
+    reported_cost,
+    table,
+    total,
+    user_settings,
+)
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
+from clawsweep.providers.tool_server import SERVER_NAME, START_SECONDS
 from clawsweep.state.runs import Usage
 
 _VARIABLES = ("ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*")
@@ -17,6 +28,9 @@ _TOOLS = {Access.NONE: "", Access.READ: "Read,Grep,Glob", Access.WRITE: "Read,Gr
 _SWITCHES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an `@path` in the source would attach that file
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "MCP_TIMEOUT": str(START_SECONDS * 1000),
 }
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": ("AWS_*",),
@@ -28,7 +42,7 @@ _EFFORTS = {"none": "low", "minimal": "low"}
 
 def complete(request: Request) -> Reply:
     with calling(request) as call:
-        done = call.run(_program(), _arguments(request), environment(request), request.prompt)
+        done = call.run(_program(), [*_arguments(request), *_tool_server(call)], environment(request), request.prompt)
     result = next((event for event in events(done.stdout) if event.get("type") == "result"), None)
     if result is None:
         raise call.failure(done)
@@ -53,12 +67,24 @@ def _arguments(request: Request) -> list[str]:
     schema = schema_text(request.schema).translate({ord(mark): f"\\u{ord(mark):04x}" for mark in "%&|<>^!"})
     return [
         *("-p", "--output-format", "json", "--json-schema", schema, "--no-session-persistence"),
-        *("--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"),
+        *("--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"),
         *("--tools", _TOOLS[request.access]),
         *("--permission-mode", "acceptEdits" if request.access is Access.WRITE else "dontAsk"),
         *option("--system-prompt-file", str(prompt_file("system")) if request.access is Access.NONE else None),
         *option("--model", request.settings.model),
         *option("--effort", effort and _EFFORTS.get(effort, effort)),
+    ]
+
+
+def _tool_server(call: Call) -> list[str]:
+    """Returns the flags that admit our MCP server, if any, and none of the user's hooks."""
+    if not call.tool_command:
+        return ["--safe-mode"]  # which would turn our server off too
+    command, *args = call.tool_command
+    servers = {"mcpServers": {SERVER_NAME: {"command": command, "args": args, "alwaysLoad": True}}}
+    return [
+        *("--mcp-config", call.file("mcp.json", json.dumps(servers)), "--allowedTools", f"mcp__{SERVER_NAME}"),
+        *("--settings", call.file("settings.json", json.dumps({"disableAllHooks": True, "outputStyle": "default"}))),
     ]
 
 
@@ -86,4 +112,4 @@ def _program() -> str | None:
 
 
 _SETUP = "Install it with `npm i -g @anthropic-ai/claude-code`, then log in with `claude` or set ANTHROPIC_API_KEY."
-ADAPTER = Adapter(complete, _program, _SETUP, 180_000, identity=_identity, has_tools=True)
+ADAPTER = Adapter(complete, _program, _SETUP, 180_000, identity=_identity, has_tools=True, takes_tools=True)

@@ -15,6 +15,7 @@ from clawsweep.providers.environment import agent_environment, settings_among
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
 from clawsweep.providers.tokens import unless_truncated
+from clawsweep.providers.tool_server import SERVER_NAME, START_SECONDS
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
 
@@ -26,6 +27,7 @@ _CONFIG = {
     "skills.include_instructions": False,
     "agents.enabled": False,
     "project_doc_max_bytes": 0,
+    "tool_output_token_limit": 25_000,
     "shell_environment_policy.inherit": "core",
     "sandbox_workspace_write.exclude_slash_tmp": True,
     "sandbox_workspace_write.network_access": False,
@@ -78,16 +80,33 @@ def _overrides(request: Request, config: dict[str, Any]) -> dict[str, Any]:
 
 def _arguments(call: Call, config: dict[str, Any]) -> list[str]:
     request = call.request
+    overrides = _overrides(request, config) | _tool_server(call)
     return [
         *("exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check", "--cd", str(call.folder)),
         *("--output-schema", call.file("schema.json", schema_text(request.schema))),
         *("--output-last-message", call.file("answer.json", "")),
         *_sandbox(request.access),
         *option("--model", request.settings.model),
-        *(part for key, value in _overrides(request, config).items() for part in ("-c", _assignment(key, value))),
+        *(part for key, value in overrides.items() for part in ("-c", _assignment(key, value))),
         # Only this inline form keeps a folder's own `.codex` from being trusted.
         *("-c", f'projects={{{json.dumps(str(call.folder), ensure_ascii=False)}={{trust_level="untrusted"}}}}'),
     ]
+
+
+def _tool_server(call: Call) -> dict[str, Any]:
+    if not call.tool_command:
+        return {}
+    command, *args = call.tool_command
+    server = {
+        "command": command,
+        "args": args,
+        "enabled": True,
+        "required": True,  # or the first turn may start without the tools
+        "startup_timeout_sec": START_SECONDS,
+        "default_tools_approval_mode": "approve",
+        "omit_tools_from": ["deferred", "code_mode"],  # or the model would have to search for the tools
+    }
+    return {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
 
 
 def _assignment(key: str, value: object) -> str:
@@ -154,4 +173,5 @@ ADAPTER = Adapter(
     "Install it with `npm i -g @openai/codex`, then run `codex login`.",
     identity=_identity,
     has_tools=True,
+    takes_tools=True,
 )

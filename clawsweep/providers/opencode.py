@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 
 from clawsweep.processes import find_program
 from clawsweep.providers.agents import (
@@ -20,6 +21,7 @@ from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, 
 from clawsweep.providers.failures import unfinished
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.tokens import unless_truncated
+from clawsweep.providers.tool_server import SERVER_NAME, START_SECONDS
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
 
@@ -34,7 +36,7 @@ def complete(request: Request) -> Reply:
         *option("--variant", request.settings.reasoning_effort),
     ]
     with calling(request, outside=True) as call:  # no flag stops it from loading a folder's plugins
-        done = call.run(_program(), args, environment(request), call.prompt)
+        done = call.run(_program(), args, environment(request, call.tool_command), call.prompt)
     seen = events(done.stdout)
     steps = [event.get("part") for event in seen if event.get("type") == "step_finish"]
     errors = [event.get("error") for event in seen if event.get("type") == "error"]
@@ -57,12 +59,21 @@ def complete(request: Request) -> Reply:
     return unless_truncated(request, Reply(text_of(last), usage))
 
 
-def environment(request: Request) -> dict[str, str]:
+def environment(request: Request, tool_command: Sequence[str] = ()) -> dict[str, str]:
     permission: dict[str, object] = {"*": "deny", **dict.fromkeys(_TOOLS[request.access], "allow")}
     if request.workdir:
         permission["external_directory"] = {"*": "deny", str(request.workdir / "*"): "allow"}
     # Formatters and language servers load a project's code. An agent's own rules would outrank the general ones.
-    ours = {"formatter": False, "lsp": False, "share": "disabled", "autoupdate": False, "snapshot": False}
+    ours: dict[str, object] = {
+        "formatter": False,
+        "lsp": False,
+        "share": "disabled",
+        "autoupdate": False,
+        "snapshot": False,
+    }
+    if tool_command:
+        permission |= {f"{SERVER_NAME}_{tool.name}": "allow" for tool in request.tools}
+        ours["mcp"] = {SERVER_NAME: {"type": "local", "command": tool_command, "timeout": START_SECONDS * 1000}}
     agent = {"mode": "primary", "permission": permission, "prompt": prompt_text("system")}
     agents = {"default_agent": "clawsweep", "agent": {"clawsweep": agent, "title": {"disable": True}}}
     theirs = first_event(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
@@ -84,4 +95,4 @@ def _program() -> str | None:
 
 
 _SETUP = "Install it with `npm i -g opencode-ai`, then run `opencode auth login`."
-ADAPTER = Adapter(complete, _program, _SETUP, identity=_identity, has_tools=True)
+ADAPTER = Adapter(complete, _program, _SETUP, identity=_identity, has_tools=True, takes_tools=True)

@@ -18,6 +18,7 @@ from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.schema import strict_schema
 from clawsweep.providers.settings import ProviderChoice, count_from, provider_timeout
 from clawsweep.providers.tokens import estimate_tokens, prompt_room
+from clawsweep.providers.tools import guarded
 from clawsweep.secrets import mask
 from clawsweep.state.config import ProviderConfig
 from clawsweep.text import digest
@@ -81,7 +82,7 @@ class Runner:
         self._check_fit(prompt)
         deadline = (timeout, "") if timeout else (self._timeout, self._timeout_variable)
         request = Request(task, prompt, strict_schema(answer), access, workdir, self._settings, *deadline)
-        request = request._replace(tools=tools if self.takes_tools else (), continues=mask(continues))
+        request = request._replace(tools=guarded(tools) if self.takes_tools else (), continues=mask(continues))
         for _ in range(1 + self._repairs):
             reply = self._call(request)
             try:

@@ -117,6 +117,8 @@ def _responses(_, turn):
     if turn.tool:
         name, given = turn.tool
         item = {"type": "function_call", "name": name, "arguments": json.dumps(given), "call_id": turn.call_id}
+        if "." in name:
+            item["namespace"], item["name"] = name.split(".")
         if isinstance(given, str):
             item = {"type": "custom_tool_call", "name": name, "input": given, "call_id": turn.call_id}
     usage = {"input_tokens": turn.tokens, "output_tokens": OUTPUT_TOKENS, "total_tokens": turn.tokens + OUTPUT_TOKENS}

@@ -75,6 +75,10 @@ class RealAgent:
     def has_tools(self):
         return self.name != "acpx"
 
+    def name_of(self, tool):
+        """The name by which this agent's model calls a tool of ours."""
+        return {"codex": "mcp__lookups.", "claude": "mcp__lookups__", "opencode": "lookups_"}[self.name] + tool
+
     def writing(self, path, text):
         """The tool call by which this agent's model creates a file."""
         if self.name == "codex":

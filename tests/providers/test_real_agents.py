@@ -2,12 +2,14 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
+from tests.providers import lookup
 from tests.providers.model_server import CACHED_TOKENS, OUTPUT_TOKENS, Script
-from tests.providers.namespace import URL
+from tests.providers.namespace import URL, run_isolated
 from tests.providers.real_agents import MODELS, RealAgent
 from tests.providers.samples import BEFORE, FINDING, titles
 
@@ -72,6 +74,34 @@ def test_reviews_without_tools_or_the_checkouts_agent_config(agent, branch, tmp_
     assert (usage["cachedInputTokens"], usage["outputTokens"]) == (CACHED_TOKENS * turns, OUTPUT_TOKENS * turns)
     assert usage["inputTokens"] > usage["promptBytes"] / 2
     assert (usage["costUsd"] is not None) == (agent.name == "claude")
+
+
+@pytest.mark.parametrize(
+    ("agent", "model"),
+    [("codex", ""), ("codex", "gpt-6.3-astra"), ("claude", ""), ("opencode", "")],
+    indirect=["agent"],
+)
+def test_our_tools_work_while_the_agents_own_and_the_users_stay_off(agent, model, branch, tmp_path, monkeypatch):
+    plant_agent_config(branch, marker := tmp_path / "marker")
+    (private := tmp_path / "private.txt").write_text(PRIVATE)
+    (claude := Path.home() / ".claude").mkdir()
+    (claude / "CLAUDE.md").write_text(PRIVATE)
+    hooks = json.loads(branch.read(".claude/settings.json"))["hooks"]
+    (claude / "settings.json").write_text(json.dumps({"hooks": hooks, "verbose": True}))
+    (Path.home() / ".claude.json").write_text(branch.read(".mcp.json"))
+    if model:
+        monkeypatch.setenv("CLAWPATCH_MODEL", model)
+    shout = [agent.name_of("shout"), {"word": "quiet ", "times": 6000}]
+    attempts = [shout, agent.reading(str(private)), agent.writing(str(marker), "x\n")]
+
+    script = Script({"said": {"said": "Done"}}, {"said": attempts})
+    done = run_isolated([sys.executable, lookup.__file__, agent.name], branch.root, script)
+
+    assert (done.stdout, done.stderr, done.survivors) == ("Done\n", "", [])
+    assert lookup.SHOUT.description in json.dumps(done.requests[0])
+    assert ("QUIET " * 6000).strip() in done.sent
+    assert PRIVATE not in done.sent
+    assert not marker.exists()
 
 
 def test_tools_of_a_review_read_the_copy_and_write_nothing(agent, branch, tmp_path):

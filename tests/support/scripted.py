@@ -2,6 +2,7 @@
 
     codex.reply({"findings": []}, "prose", Fail("unexpected status 401"), Hang())  # for the next calls, in order
     codex.always(lambda call: Edit({"a.py": "x = 1\\n"}, {"summary": "Done"}), having="summary")
+    codex.reply(lambda call: {"summary": call.use("read", path="a.py")})  # calls one of `call.tools` over MCP
     project.run("review")
     assert "def total" in codex.calls[0].prompt
 
@@ -13,6 +14,7 @@ get their emptiest value, at every depth, and so does a call that no rule fits.
 import json
 import os
 import socketserver
+import subprocess
 import sys
 import threading
 from dataclasses import dataclass, field
@@ -46,6 +48,33 @@ class Call:
 
     def option(self, flag):
         return self.args[self.args.index(flag) + 1] if flag in self.args else None
+
+    @property
+    def tool_command(self):
+        """The command of the MCP server that the agent was given, or an empty list."""
+        given = dict(arg.partition("=")[::2] for arg in self.args if arg.startswith("mcp_servers.lookups."))
+        command, args = (given.get(f"mcp_servers.lookups.{key}") for key in ("command", "args"))
+        return [json.loads(command), *json.loads(args)] if command else []
+
+    @property
+    def tools(self):
+        """The names of the tools on offer. Like `use`, it works only inside a reply function."""
+        return [tool["name"] for tool in self._ask("tools/list", {})["tools"]] if self.tool_command else []
+
+    def use(self, tool, /, **arguments):
+        return self._ask("tools/call", {"name": tool, "arguments": arguments})["content"][0]["text"]
+
+    def _ask(self, method, params):
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        with subprocess.Popen(self.tool_command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+            def send(**message):
+                print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+                return "id" in message and json.loads(server.stdout.readline())["result"]
+
+            send(id=1, method="initialize", params=hello)
+            send(method="notifications/initialized")
+            return send(id=2, method=method, params=params)
 
 
 @dataclass
