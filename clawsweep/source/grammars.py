@@ -11,6 +11,8 @@ from typing import cast
 import tree_sitter
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
+from clawsweep.source.components import COMPONENT_GRAMMARS, script_spans
+
 Node = tree_sitter.Node
 Captures = dict[str, list[Node]]
 
@@ -23,7 +25,7 @@ _CHUNK_BYTES = 2048
 
 @cache
 def _grammar(name: str) -> tree_sitter.Language:
-    return get_language(cast(SupportedLanguage, name))
+    return get_language(cast(SupportedLanguage, "typescript" if name in COMPONENT_GRAMMARS else name))
 
 
 @cache
@@ -38,12 +40,14 @@ def encode(text: str) -> bytes:
 
 @lru_cache(maxsize=64)
 def parse(grammar: str, text: str) -> Node:
-    """Returns the root of the syntax tree.
+    """Returns the root of the syntax tree. That of a component is the TypeScript tree of its scripts, in their places.
 
     Recovering from errors can take quadratic time, so a text that takes too long counts as empty.
     """
     data = b"" if _overflows_scanner(grammar, text) else encode(text)
     parser = tree_sitter.Parser(_grammar(grammar))
+    if grammar in COMPONENT_GRAMMARS:
+        parser.included_ranges = [_range(data, *span) for span in script_spans(grammar, data) or [(0, 0)]]
     deadline = time.thread_time() + _MAX_SECONDS
 
     def read(offset: int, _: tree_sitter.Point) -> bytes:
@@ -56,6 +60,11 @@ def parse(grammar: str, text: str) -> Node:
     return tree.root_node
 
 
+def _range(data: bytes, start: int, end: int) -> tree_sitter.Range:
+    first, last = ((data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at) - 1) for at in (start, end))
+    return tree_sitter.Range(first, last, start, end)
+
+
 def _overflows_scanner(grammar: str, text: str) -> bool:
     """Tells whether the text nests deeply enough to crash a scanner that keeps its nesting in a fixed buffer."""
     if grammar == "python" and re.search(r"\n[ \t]{37}", text):  # a tab counts as eight columns
@@ -63,13 +72,17 @@ def _overflows_scanner(grammar: str, text: str) -> bool:
     if grammar == "kotlin" and text.count("${") > _MAX_SCANNER_DEPTH:
         steps = (1 if brace == "{" else -1 for brace in re.findall(r"[{}]", text))
         return max(accumulate(steps, lambda depth, step: max(depth + step, 0))) > _MAX_SCANNER_DEPTH
+    if grammar == "yaml":
+        return bool(re.search(r"^[ ?:-]{200}", text, re.MULTILINE))
     return False
 
 
-def matches(grammar: str, files: tuple[Path, ...], root: Node) -> list[Captures]:
-    """Returns the captures of each match, pattern by pattern in the order of the query."""
+def matches(grammar: str, files: tuple[Path, ...], root: Node, span: tuple[int, int] | None = None) -> list[Captures]:
+    """Returns the captures of each match, pattern by pattern in the order of the query, within a `span` of bytes."""
     cursor = tree_sitter.QueryCursor(_query(grammar, files), match_limit=_MAX_OPEN_MATCHES)
     cursor.set_max_start_depth(_MAX_DEPTH)
+    if span:
+        cursor.set_byte_range(*span)
     deadline = time.thread_time() + _MAX_SECONDS
     found = cursor.matches(root, progress_callback=lambda _: time.thread_time() >= deadline)
     if time.thread_time() >= deadline:

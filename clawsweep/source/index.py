@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from clawsweep.repo.grep import Hit
+from clawsweep.repo.notebooks import masked_lines
 from clawsweep.repo.policy import Policy, Skip
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
@@ -22,7 +23,7 @@ from clawsweep.workspace import Workspace
 WORD = re.compile(r"[^\W\d]\w*")
 _STRETCH = 32
 # No grammar of ours reads these, but they call code that one does.
-_CALLER_SUFFIXES = (".vue", ".svelte", ".astro", ".erb", ".heex", ".razor", ".cshtml", ".scala", ".groovy", ".vb")
+_CALLER_SUFFIXES = (".erb", ".heex", ".razor", ".cshtml", ".scala", ".groovy", ".vb")
 
 
 @dataclass(eq=False)
@@ -32,12 +33,12 @@ class SourceFile:
 
     @cached_property
     def language(self) -> Language | None:
-        return language_of(self.path)
+        return language_of(self.path, self.text)
 
     @cached_property
     def lines(self) -> list[str]:
         """With secrets masked."""
-        return split_lines(mask(self.text))
+        return masked_lines(self.text)
 
     @cached_property
     def outline(self) -> Outline:

@@ -16,6 +16,7 @@ Of two patterns that find one name, the earlier counts.
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Literal, NamedTuple, get_args
 
 from clawsweep.secrets import mask
@@ -67,6 +68,10 @@ class Declaration(NamedTuple):
 
 
 def extract_outline(language: Language, text: str) -> Outline:
+    """Returns the symbols and imports of a file."""
+    if (first := language.queries[0]).suffix == ".py":
+        found: Outline = import_module(f"clawsweep.mappers.{first.parent.name}.{first.stem}").read_outline(text)
+        return found
     return _Reader(language, text).outline()
 
 

@@ -34,7 +34,8 @@ _ROLES = (
 
 
 def config_files(tree: Tree, package: Package) -> Iterator[Seed]:
-    unread = [path for suffix, paths in tree.paths_by_suffix.items() if suffix not in languages() for path in paths]
+    code = languages().keys() - {".tf", ".sh"}
+    unread = [path for suffix, paths in tree.paths_by_suffix.items() if suffix not in code for path in paths]
     for role in _ROLES:
         fits = re.compile(rf"/(?:{role.pattern})\Z").search
         yield role.seed("shared-infra", package, [path for path in unread if fits(f"/{path}")])

@@ -6,6 +6,6 @@ from clawsweep.mapping.languages import Language
 
 HERE = Path(__file__).parent
 LANGUAGES = (
-    Language("java", "java", (".java",), "jvm", (HERE / "java.scm",)),
-    Language("kotlin", "kotlin", (".kt", ".kts"), "jvm", (HERE / "kotlin.scm",)),
+    Language("java", "java", (".java",), "jvm", (HERE / "java.scm",), "any"),
+    Language("kotlin", "kotlin", (".kt", ".kts"), "jvm", (HERE / "kotlin.scm",), "amount"),
 )
