@@ -151,7 +151,6 @@ def _hidden(secret: Secret, text: str) -> list[tuple[int, int]]:
     return [run.span() for run in re.compile(_KEY_MATERIAL).finditer(text, secret.start, secret.end + len("-----END"))]
 
 
-@cache
 def _environment_secrets() -> list[str]:
     # Short values and paths are settings ("true", a key file), and masking them would garble source.
     return [

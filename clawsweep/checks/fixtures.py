@@ -1,4 +1,4 @@
-"""Files that are broken, or hold dummy values, on purpose."""
+"""Recognises test fixtures by their paths. Checks skip them, since they may be broken on purpose."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Finding the lines that hold any of many words, with git grep."""
+"""Finds the lines that hold any of many words, with git grep."""
 
 import os
 import re
@@ -21,6 +21,7 @@ class Hit(NamedTuple):
 def grep(
     git: Git, where: str, words: Collection[str], suffixes: Collection[str], paths: Collection[str] = ()
 ) -> Iterator[Hit]:
+    """Yield the matching lines of `where`, which is a commit id or a flag such as `--cached`."""
     ordered = sorted(words)
     pathspecs = [f":(literal){path}" for path in paths] or [f"*{suffix}" for suffix in sorted(suffixes)]
     binaries = "--text" if suffixes else "-I"  # source is searched even where an attribute calls it binary

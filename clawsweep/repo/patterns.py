@@ -1,52 +1,38 @@
-"""Path patterns in the syntax of `.gitignore`. Most runs have only whole folders, and do without importing pathspec."""
+"""Matches paths against patterns in the syntax of `.gitignore`."""
 
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import product
-from math import prod
 from unicodedata import normalize
+
+import bracex
+from pathspec import GitIgnoreSpec
 
 from clawsweep.errors import ClawsweepError, Exit
 
 Matcher = Callable[[str], bool]
-_WHOLE_FOLDER = re.compile(r"[\w.][\w.-]*/\*\*")
-_CHOICE = re.compile(r"(?<!\\)\{([^{},]*,[^{}]*)\}")
-_MOST_FORMS = 1000
 
 
 def configured_patterns(lines: Iterable[str], setting: str) -> Matcher:
-    """Also with what people carry over from a shell: a leading `./`, and `{a,b}`."""
+    """Return a matcher for patterns from the config, which may also use a shell's `./` and `{a,b}`."""
     try:
-        return _compiled([form for line in lines for form in _forms(re.sub(r"^(!?)\./", r"\1/", line))])
-    except ValueError as error:
+        return GitIgnoreSpec.from_lines([form for line in lines for form in _spellings(line)]).match_file
+    except (ValueError, bracex.ExpansionLimitException) as error:
         raise ClawsweepError(f"{setting} in the config: {error}", Exit.USAGE, "Write it as in .gitignore.") from error
 
 
 def git_patterns(lines: Iterable[str]) -> Matcher:
-    """From a file of git's own, where a line that is no pattern matches nothing."""
+    """Return a matcher for the lines of one of git's own files. As in git, an invalid line matches nothing."""
     valid = []
     for line in lines:
         with suppress(ValueError):
-            _compiled([line])
+            GitIgnoreSpec.from_lines([line])
             valid.append(line)
-    return _compiled(valid)
+    return GitIgnoreSpec.from_lines(valid).match_file
 
 
-def _forms(line: str) -> list[str]:
-    """With each choice of its braces, and with accents both composed and apart, as file systems differ."""
-    pieces = _CHOICE.split(line)
-    choices = [piece.split(",") if place % 2 else [piece] for place, piece in enumerate(pieces)]
-    if prod(map(len, choices)) > _MOST_FORMS:
-        raise ValueError(f"{line} stands for over {_MOST_FORMS:,} patterns")
-    forms = [line, *map("".join, product(*choices))]
+def _spellings(line: str) -> list[str]:
+    """Expand the braces of a pattern, and write its accents in both Unicode forms, since file systems differ."""
+    line = re.sub(r"^(!?)\./", r"\1/", line)
+    forms = [line, *bracex.expand(line, keep_escapes=True)]
     return list(dict.fromkeys([*forms, *(normalize(way, form) for form in forms for way in ("NFC", "NFD"))]))
-
-
-def _compiled(lines: list[str]) -> Matcher:
-    if all(map(_WHOLE_FOLDER.fullmatch, lines)):
-        folders = tuple(line.removesuffix("**") for line in lines)
-        return lambda path: path.startswith(folders)
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(lines).match_file

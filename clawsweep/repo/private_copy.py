@@ -1,4 +1,4 @@
-"""The throwaway folder in which a provider's tools work, so that they never meet the user's checkout."""
+"""Copies a snapshot to a temporary folder, so that a provider's tools never run in the user's checkout."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _NOT_REVIEWED_BUT_READABLE = (None, Skip.GENERATED, Skip.VENDORED, Skip.LOCK_FIL
 
 @contextmanager
 def private_copy(snapshot: Snapshot, policy: Policy) -> Iterator[Path]:
-    """A folder with the snapshot's text files as `shown_text` gives them, and no git; deleted afterwards."""
+    """Yield a temporary folder that holds the snapshot's text files as `shown_text` gives them, and no git data."""
     with TemporaryDirectory(prefix="clawsweep-copy-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         for path in snapshot.paths:
@@ -34,7 +34,7 @@ def private_copy(snapshot: Snapshot, policy: Policy) -> Iterator[Path]:
 
 
 def shown_text(policy: Policy, path: str) -> str | None:
-    """The file with LF endings and masked credentials, line for line; None if tools may not see it."""
+    """Return the file's text with LF endings and masked credentials, or None if tools may not see it."""
     if is_withheld(policy, path):
         return None
     text = policy.read_content(path, trust_marks=False)
@@ -42,11 +42,12 @@ def shown_text(policy: Policy, path: str) -> str | None:
 
 
 def is_withheld(policy: Policy, path: str) -> bool:
+    """Return whether the path is kept out of the private copy."""
     if is_unsafe_path(path) or _AGENT_CONFIGURATION.search(path):
         return True
     return policy.skip_by_name(path) not in _NOT_REVIEWED_BUT_READABLE
 
 
 def is_unsafe_path(path: str) -> bool:
-    """Whether it could lead out of the root, or into git's own files."""
+    """Return whether the path could lead out of the root, or into git's own files."""
     return bool(_UNSAFE_PATH.search(path))

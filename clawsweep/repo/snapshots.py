@@ -1,4 +1,4 @@
-"""The files of a commit, the index, the work tree or a plain folder, behind one interface."""
+"""Lists, reads and searches the files of a commit, the index, the work tree or a plain folder."""
 
 import os
 import re
@@ -22,7 +22,7 @@ REGULAR_FILE = "100"
 
 
 class Snapshot(ABC):
-    """Paths are relative to the root, with forward slashes. Links and submodules are not files."""
+    """One version of a project's files, without links and submodules. Paths are relative, with forward slashes."""
 
     @property
     @abstractmethod
@@ -30,26 +30,29 @@ class Snapshot(ABC):
 
     @abstractmethod
     def read(self, path: str) -> bytes | None:
-        """The content, cut one byte past MAX_FILE_BYTES; None where there is no such file."""
+        """Return the file's content, cut one byte past MAX_FILE_BYTES, or None if there is no such file."""
 
     @abstractmethod
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
-        """Lines that hold any of the words whole, in files whose names end in one of the suffixes."""
+        """Yield the lines that hold any of the words whole, in files whose names end in one of the suffixes."""
 
     @abstractmethod
     def link_target(self, path: str) -> str | None:
-        """As it is written in the link; None for anything that is not a link."""
+        """Return the target of a symbolic link as it is written, or None if the path is not a link."""
 
     def tracks(self, path: str) -> bool:
-        """Whether somebody has added this file, which is here, to git."""
+        """Return whether git tracks this file of the snapshot."""
         return True
 
     def above(self, name: str) -> list[tuple[str, str]]:
-        """Files of this name between git's top level and the root, outermost first: the way down, and the text."""
+        """Return the files of this name in the repository's folders above the root, outermost first.
+
+        Each is given as the path from its folder down to the root, and its text.
+        """
         return []
 
     def text(self, path: str) -> str | None:
-        """The decoded content; None for a missing, binary or oversized file. Secrets are not masked."""
+        """Return the decoded, unmasked content, or None for a missing, binary or oversized file."""
         data = self.read(path)
         if data is None or len(data) > MAX_FILE_BYTES:
             return None
@@ -61,8 +64,8 @@ def is_binary(text: str) -> bool:
     return "\0" in text[:8000]
 
 
-class _Objects(Snapshot):
-    """Content that git stores, read through one long-lived process."""
+class _GitObjects(Snapshot):
+    """A snapshot of content that git stores, read through one long-lived process."""
 
     sha = ""  # git's name for the index
 
@@ -110,7 +113,9 @@ class _Objects(Snapshot):
             return data
 
 
-class Revision(_Objects):
+class Revision(_GitObjects):
+    """The files of one commit."""
+
     def __init__(self, git: Git, sha: str) -> None:
         super().__init__(git)
         self.sha = sha
@@ -129,7 +134,7 @@ class Revision(_Objects):
 
 
 class Earlier(Revision):
-    """One that is known by how it differs from a later one, which saves listing a large tree twice."""
+    """The files of a commit, derived from a later commit and the differences, to avoid listing a large tree twice."""
 
     def __init__(self, later: Revision, sha: str, differences: Mapping[str, str | None]) -> None:
         super().__init__(later.git, sha)
@@ -144,7 +149,9 @@ class Earlier(Revision):
         return self._later._reader
 
 
-class Staged(_Objects):
+class Staged(_GitObjects):
+    """The files in git's index."""
+
     @cached_property
     def blobs(self) -> dict[str, str]:
         entries = (entry.partition("\t") for entry in self.git.fields("ls-files", "--stage", "-z"))
@@ -267,7 +274,7 @@ class WorkTree(Folder):
 
 
 def read_plain_file(root: Path, path: str) -> bytes | None:
-    """A regular file below the (resolved) root that is reached through no link."""
+    """Return the content of a regular file below the (resolved) root, or None if it is missing or behind a link."""
     full = os.path.join(root, *path.split("/"))
     if not os.path.isfile(full) or os.path.realpath(full) != full:
         return None
