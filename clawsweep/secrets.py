@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 MASK = "[REDACTED]"
-SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|WEBHOOK", re.IGNORECASE)
+SECRET_VARIABLE = re.compile(
+    r"KEY|TOKEN|SECRET|PASSW|PASSPHRASE|(?:\b|_)PASS\b|_PWD?\b|CREDENTIAL|WEBHOOK", re.IGNORECASE
+)
 
 
 class Rule(NamedTuple):
@@ -131,7 +133,7 @@ def _lines_holding(needles: tuple[str, ...], text: str) -> list[tuple[int, int]]
     return sorted(lines)
 
 
-def mask(text: str) -> str:
+def mask(text: str, values: Iterable[str] = ()) -> str:
     """The text with every credential replaced, those in our own environment too. Line numbers stay."""
     pieces, position = [], 0
     for start, end in sorted(span for secret in find_secrets(text) for span in _hidden(secret, text)):
@@ -139,7 +141,7 @@ def mask(text: str) -> str:
             pieces += [text[position:start], MASK]
             position = end
     masked = "".join([*pieces, text[position:]])
-    for value in _environment_secrets():
+    for value in [*values, *_environment_secrets()]:
         masked = masked.replace(value, MASK)
     return masked
 

@@ -1,11 +1,14 @@
-"""Where a command works: the root, its git, its config and its state folder."""
+"""Opens the project that a command works on: its root, git repository, config and state folder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.git import Git, top_level
-from clawsweep.repo.snapshots import Folder, WorkTree
+from clawsweep.repo.patterns import Matcher
+from clawsweep.repo.policy import Policy
+from clawsweep.repo.snapshots import Folder, Snapshot, WorkTree
 from clawsweep.state.config import DEFAULT_STATE_DIR, MAX_CONFIG_BYTES, Config, parse_config
 from clawsweep.state.store import Store
 
@@ -20,6 +23,11 @@ class Workspace:
     config_path: Path | None
     config_trusted: bool  # the user named the file, so a change under review has no say in it
     store: Store
+    hidden: tuple[Matcher, ...] = ()  # paths that the change under review makes private, in any revision
+
+    def policy(self, snapshot: Snapshot, is_source: Callable[[str, bytes], bool]) -> Policy:
+        """Return the rules for which files of a snapshot may be shown."""
+        return Policy(snapshot, is_source, self.config.include, self.config.exclude, self.state_folder, self.hidden)
 
     def require_git(self, purpose: str) -> Git:
         if self.git is None:
@@ -27,7 +35,7 @@ class Workspace:
         return self.git
 
     def files(self) -> Folder:
-        """A fresh view of the files on disk."""
+        """Return a fresh view of the files on disk."""
         return WorkTree(self.git) if self.git else Folder(self.root)
 
     def relative(self, path: Path) -> str | None:

@@ -1,13 +1,14 @@
-"""A change as text: each file's two sides and hunks, or the reason that it is skipped."""
+"""Reads a change as text: each file's two sides and hunks, or the reason that it is skipped."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.change import ChangedPath
+from clawsweep.repo.file_kinds import is_data, is_other_code, is_secret_file, may_be_code
 from clawsweep.repo.hunks import Hunk, diff_texts
 from clawsweep.repo.paths import folder_of, join
-from clawsweep.repo.policy import VENDOR_FOLDER, Skip, is_secret_file, is_test
+from clawsweep.repo.policy import Skip, is_test
 from clawsweep.repo.snapshots import Snapshot, WorkTree
 from clawsweep.source.index import Index, SourceFile
 from clawsweep.source.languages import is_source
@@ -15,10 +16,13 @@ from clawsweep.state.runs import FileAccount
 
 MAX_CHANGED_FILES = 10_000
 _EXCUSES = (Skip.GENERATED, Skip.VENDORED)
+_NEWLY_EXCLUDED = "excluded only by this change; merge the exclusion first"
 
 
 @dataclass(eq=False)
 class FileDiff:
+    """The old and new versions of one changed file, and the hunks in which they differ."""
+
     path: str
     old: SourceFile | None  # None for a new file; its path differs after a rename
     new: SourceFile | None  # None for a deleted file
@@ -39,7 +43,7 @@ class FileDiff:
 
     @property
     def only_adds_tests(self) -> bool:
-        """Then nothing that other code uses has changed, and the old side need not be parsed."""
+        """Whether the change only adds lines to a test file, so that nothing which other code uses has changed."""
         return is_test(self.path) and not self.removed and not self.renamed_from
 
     @classmethod
@@ -49,26 +53,24 @@ class FileDiff:
 
 @dataclass
 class Diff:
+    """The changed files that can be reviewed, and the accounts of those that are skipped."""
+
     before: Index
     after: Index
     files: list[FileDiff] = field(default_factory=list)
     skipped: list[FileAccount] = field(default_factory=list)
 
-    @cached_property
-    def vendor_folders(self) -> set[str]:
-        """Those of the base revision."""
-        return {path[: folder.end()] for path in self.before.snapshot.paths if (folder := VENDOR_FOLDER.search(path))}
-
 
 def read_diff(entries: list[ChangedPath], before: Index, after: Index, *, gated: bool) -> Diff:
-    """Under a gate, only the base revision can say that a file is generated or vendored."""
+    """Read both sides of each changed file. Under a gate, only the base can say that one is generated or vendored."""
     diff = Diff(before, after)
     for entry in entries:
         sides = _read_sides(entry, diff, gated)
         if isinstance(sides, Skip):
             diff.skipped.append(_account(entry, sides, diff, gated))
             # For the code that used it, a file that is moved out of sight is gone.
-            if sides is not Skip.SECRET and (old := _left_behind(entry, before)):
+            is_private = sides is Skip.SECRET or _newly_excluded(entry.path, diff)
+            if not is_private and (old := _left_behind(entry, before)):
                 diff.files.append(FileDiff(old.path, old, None, []))
         else:
             diff.files.append(FileDiff(entry.path, *sides, []))
@@ -81,29 +83,58 @@ def read_diff(entries: list[ChangedPath], before: Index, after: Index, *, gated:
     unchanged = {file for file in diff.files if not (file.hunks or file.renamed_from)}
     diff.skipped += [FileAccount(path=file.path, status="skipped", reason="no text changed") for file in unchanged]
     diff.files = [file for file in diff.files if file not in unchanged]
+    diff.skipped += _hidden_context(diff) if gated else []
     return diff
 
 
 def skipped(path: str, reason: Skip, snapshot: Snapshot) -> FileAccount:
-    # A NUL byte makes a script "binary" and leaves it runnable. `.ts` is also a video format, rarely in a repository.
-    data = snapshot.read(path) if reason in (Skip.TOO_LARGE, Skip.BINARY) else None
-    gap = data is not None and is_source(path, data)
-    return FileAccount(path=path, status="skipped", reason=reason.value, gap=gap)
+    """Return the account of a skipped file. It is a gap in the review if the file may be hand-written code."""
+    gap = False
+    if reason is Skip.TOO_LARGE:
+        gap = not is_data(path)
+    elif reason is Skip.SECRET:  # a name such as `.env.js` must not hide code
+        gap = is_secret_file(path) and is_source(path)
+    elif reason is Skip.UNTRACKED:
+        gap = may_be_code(path, snapshot.read(path) or b"")
+    elif reason is Skip.BINARY:  # a NUL byte makes a script "binary" and leaves it runnable
+        data = snapshot.read(path) or b""
+        gap = is_source(path, data) or is_other_code(path, data)
+    return FileAccount(path=path, status="skipped", reason=reason.value, gap=gap and path in snapshot.paths)
 
 
 def _account(entry: ChangedPath, reason: Skip, diff: Diff, gated: bool) -> FileAccount:
-    account = skipped(entry.path, reason, diff.after.snapshot)
-    if not gated or entry.deleted or diff.after.policy.excludes(entry.path):
-        return account
-    if reason is Skip.SECRET:  # a name such as `.env.js` must not hide code
-        account.gap = _newly_secret(entry.path, diff) or (is_secret_file(entry.path) and is_source(entry.path))
-    elif reason is Skip.NOT_A_FILE:
-        account.gap = _links_to_unseen_code(entry.path, diff.after)
+    path, policy = entry.path, diff.after.policy
+    account = skipped(path, reason, diff.after.snapshot)
+    if policy.excludes(path):
+        account.gap = gated and _newly_excluded(path, diff) and (reason is Skip.EXCLUDED or account.gap)
+        account.reason = _NEWLY_EXCLUDED if account.gap else account.reason
+    elif reason is Skip.SECRET and not entry.deleted:
+        account.gap |= gated and _newly_secret(path, diff)
+    elif reason is Skip.NOT_A_FILE and not entry.deleted:
+        account.gap = _links_to_unseen_code(path, diff.after)
     return account
 
 
+def _newly_excluded(path: str, diff: Diff) -> bool:
+    """Return whether only the config that does not apply to this review, usually the change's, excludes the path."""
+    return diff.after.policy.excludes(path) and not diff.after.policy.configured.excludes(path)
+
+
+def _hidden_context(diff: Diff) -> list[FileAccount]:
+    """Return a gap for each unchanged source file that only the change excludes, since it may call changed code."""
+    if not (diff.after.policy.hidden and any(is_source(file.path) for file in diff.files)):
+        return []
+    listed = {account.path for account in diff.skipped}
+    hidden = (path for path in diff.after.snapshot.paths if is_source(path) and _newly_excluded(path, diff))
+    return [
+        FileAccount(path=path, status="skipped", reason=_NEWLY_EXCLUDED, gap=True)
+        for path in hidden
+        if path not in listed
+    ]
+
+
 def _links_to_unseen_code(path: str, index: Index) -> bool:
-    """A link with the name of source runs its target as code, though that may be a file that no review reads."""
+    """Return whether the path is a link that is named like source and leads to a file that no review reads."""
     if not is_source(path) or (written := index.snapshot.link_target(path)) is None:
         return False
     target = join(folder_of(path), written)
@@ -112,6 +143,7 @@ def _links_to_unseen_code(path: str, index: Index) -> bool:
 
 
 def _left_behind(entry: ChangedPath, before: Index) -> SourceFile | None:
+    """Return the old version of a source file that was renamed to a skipped path."""
     if not entry.old_path or entry.old_path == entry.path or not is_source(entry.old_path):
         return None
     text = before.policy.read(entry.old_path)
@@ -119,7 +151,7 @@ def _left_behind(entry: ChangedPath, before: Index) -> SourceFile | None:
 
 
 def _newly_secret(path: str, diff: Diff) -> bool:
-    """By an attribute that the change adds, as against by its name."""
+    """Return whether the change adds the attribute that marks the file as encrypted."""
     return diff.after.policy.marked(path) is Skip.SECRET and diff.before.policy.skip_by_name(path) is not Skip.SECRET
 
 
@@ -139,11 +171,12 @@ def _read_sides(entry: ChangedPath, diff: Diff, gated: bool) -> tuple[SourceFile
 
 
 def _excuses_itself(path: str, reason: Skip, diff: Diff) -> bool:
+    """Return whether the reason to skip a file comes from the change itself, and not from the base."""
     base = diff.before
     if reason is Skip.SECRET:  # git holds a file that is really encrypted as such; on disk it is in clear
         return _newly_secret(path, diff) and not isinstance(diff.after.snapshot, WorkTree)
     if reason not in _EXCUSES or base.policy.marked(path):
         return False
-    if folder := VENDOR_FOLDER.search(path):
-        return path[: folder.end()] not in diff.vendor_folders
+    if folder := base.policy.vendor_folders.holding(path):
+        return not base.policy.vendor_folders.exists(folder)
     return path not in base.snapshot.paths or base.policy.read(path) not in _EXCUSES

@@ -1,24 +1,19 @@
 """Defines the target of a review, which is the files of a change or of some features, and builds it for a change."""
 
-import logging
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from clawsweep.changes.diff import Diff, FileDiff, read_diff, skipped
-from clawsweep.changes.review_config import config_for
+from clawsweep.changes.review_config import workspace_for
 from clawsweep.repo.change import Change, ChangeChoice, find_change
 from clawsweep.repo.policy import Skip, require_included
 from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.source.index import Index
 from clawsweep.source.languages import is_source
-from clawsweep.state.config import Config
 from clawsweep.state.features import Feature
 from clawsweep.state.runs import FileAccount
 from clawsweep.state.store import Store
 from clawsweep.workspace import Workspace
-
-_TELLING_KEYS = ("include", "exclude", "provider")  # they decide what is sent, and where
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -73,22 +68,23 @@ def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) ->
     if isinstance(change.after, WorkTree):
         ours = {path for path in change.after.untracked if path.startswith(f"{workspace.state_folder}/")}
         change.entries = [entry for entry in change.entries if entry.path not in ours or is_source(entry.path)]
-    config = config_for(change, workspace, gated)
-    if differing := [key for key in _TELLING_KEYS if getattr(config, key) != getattr(workspace.config, key)]:
-        log.warning("this change edits %s in the config; for its own review the base's applies", ", ".join(differing))
-    if "include" in differing and Index(replace(workspace, config=config), change.before).policy.includes_nothing:
-        config = config.model_copy(update={"include": Config().include})  # the change that corrects it must be possible
-    # A change that moves the state folder must not have files there pass for review state.
-    moved = gated and config.state_dir != workspace.config.state_dir
-    workspace = replace(workspace, config=config)
-    as_agreed = replace(workspace, store=Store(workspace.root / config.state_dir)) if moved else workspace
+    state_dir = workspace.config.state_dir
+    workspace = as_agreed = workspace_for(change, workspace, gated=gated)
+    if gated and workspace.config.state_dir != state_dir:
+        # A change that moves the state folder must not have files there pass for review state.
+        as_agreed = replace(workspace, store=Store(workspace.root / workspace.config.state_dir))
     before, after = Index(as_agreed, change.before), Index(as_agreed, change.after)
+    for index in (before, after):
+        index.policy = as_agreed.policy(index.snapshot, is_source)
     require_included(before.policy, after.policy)
-    private = set() if gated else _now_ignored(change)
+    ignored = _now_ignored(change)
+    private = set() if gated else ignored
     diff = read_diff([entry for entry in change.entries if entry.path not in private], before, after, gated=gated)
     diff.skipped += [skipped(path, Skip.IGNORED, change.after) for path in sorted(private)]
+    # Past revisions hold in clear what is now ignored or encrypted.
+    now_private = (ignored.__contains__, lambda path: after.policy.marked(path) is Skip.SECRET)
     return Target(
-        workspace=workspace,
+        workspace=replace(workspace, hidden=(*workspace.hidden, *now_private)),
         index=after,
         trusted=change.before,
         subject=change.subject,

@@ -30,8 +30,19 @@ def grep(
         pattern = "|".join(
             re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", word) for word in ordered[start : start + _WORDS_PER_SEARCH]
         )
-        done = git.attempt("grep", "-znwE", binaries, "-e", pattern, where, "--", *pathspecs, env={"LC_ALL": "C"})
-        if done.returncode > 1:
-            raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
-        for path, line, text in re.findall(rb"([^\0]+)\0(\d+)\0([^\n]*)\n", done.stdout):
+        output = _run(git, "-znwE", binaries, "-e", pattern, where, "--", *pathspecs, env={"LC_ALL": "C"})
+        for path, line, text in re.findall(rb"([^\0]+)\0(\d+)\0([^\n]*)\n", output):
             yield Hit(os.fsdecode(path), int(line), text.decode(errors="replace").removesuffix("\r"))
+
+
+def files_holding(git: Git, where: str, texts: Collection[str]) -> set[str]:
+    """Return the text files of `where` that hold any of the strings, ignoring case."""
+    patterns = [part for text in texts if text and "\0" not in text for part in ("-e", text)]
+    return set(os.fsdecode(_run(git, "-zliFI", *patterns, where, "--")).split("\0")[:-1]) if patterns else set()
+
+
+def _run(git: Git, *args: str, env: dict[str, str] | None = None) -> bytes:
+    done = git.attempt("grep", *args, env=env)
+    if done.returncode > 1:
+        raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout

@@ -5,6 +5,7 @@ import re
 import threading
 import weakref
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.repo.git import Git
-from clawsweep.repo.grep import PATHS_PER_SEARCH, Hit, grep
+from clawsweep.repo.grep import PATHS_PER_SEARCH, Hit, files_holding, grep
 from clawsweep.repo.patterns import Matcher, git_patterns
 from clawsweep.text import decode, split_lines
 
@@ -35,6 +36,10 @@ class Snapshot(ABC):
     @abstractmethod
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         """Yield the lines that hold any of the words whole, in files whose names end in one of the suffixes."""
+
+    @abstractmethod
+    def files_holding(self, texts: Collection[str]) -> list[str]:
+        """Return the sorted paths of the text files that hold any of the strings, ignoring case."""
 
     @abstractmethod
     def link_target(self, path: str) -> str | None:
@@ -132,6 +137,9 @@ class Revision(_GitObjects):
         for hit in grep(self.git, self.sha, words, suffixes):
             yield hit._replace(path=hit.path[len(self.sha) + 1 :])
 
+    def files_holding(self, texts: Collection[str]) -> list[str]:
+        return sorted(path[len(self.sha) + 1 :] for path in files_holding(self.git, self.sha, texts))
+
 
 class Earlier(Revision):
     """The files of a commit, derived from a later commit and the differences, to avoid listing a large tree twice."""
@@ -159,6 +167,9 @@ class Staged(_GitObjects):
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         return grep(self.git, "--cached", words, suffixes)
+
+    def files_holding(self, texts: Collection[str]) -> list[str]:
+        return sorted(files_holding(self.git, "--cached", texts))
 
 
 class Folder(Snapshot):
@@ -204,16 +215,24 @@ class Folder(Snapshot):
                 lines = enumerate(split_lines(self.text(path) or ""), 1)
                 yield from (Hit(path, number, line) for number, line in lines if pattern.search(line))
 
+    def files_holding(self, texts: Collection[str]) -> list[str]:
+        contents = ((path, (self.text(path) or "").lower()) for path in self.paths)
+        return [path for path, content in contents if any(text.lower() in content for text in texts)]
+
 
 class _Listing(NamedTuple):
-    on_disk: dict[str, None]
+    paths: dict[str, None]
     untracked: frozenset[str]
     untracked_others: frozenset[str]  # links and nested repositories
     sparse: frozenset[str]  # left out of a sparse checkout
+    skip_worktree: frozenset[str]  # those, and files on disk with the same mark; git grep finds them only in the index
 
 
 class WorkTree(Folder):
-    """Tracked files as they are on disk, and untracked files that git does not ignore."""
+    """The tracked files as they are on disk, and the untracked files that git does not ignore.
+
+    Files that a sparse checkout leaves out are read from the index.
+    """
 
     def __init__(self, git: Git) -> None:
         super().__init__(git.root)
@@ -223,32 +242,40 @@ class WorkTree(Folder):
     def _listing(self) -> _Listing:
         flags = ("-z", "-t", "--stage", "--cached", "--deleted", "--others", "--exclude-standard")
         tracked: dict[str, None] = {}
-        untracked, absent = set(), {}
+        tagged: dict[str, set[str]] = defaultdict(set)
         for entry in self.git.fields("ls-files", *flags):
             tag, rest = entry[0], entry[2:]
             if tag == "?":
-                untracked.add(rest)
-            elif tag in "RS":  # deleted, or left out of a sparse checkout
-                absent[rest.partition("\t")[2]] = tag
+                tagged[tag].add(rest)
             elif rest.startswith(REGULAR_FILE):
-                tracked[rest.partition("\t")[2]] = None
-        absent = {path: tag for path, tag in absent.items() if not (self.root / path).is_file()}
+                tagged[tag].add(path := rest.partition("\t")[2])
+                tracked[path] = None
+        untracked, skip_worktree = tagged["?"], frozenset(tagged["S"])
+        absent = {path for path in tagged["R"] | skip_worktree if not (self.root / path).is_file()}
+        deleted = absent - skip_worktree
         files = frozenset(path for path in untracked if not path.endswith("/") and not (self.root / path).is_symlink())
-        on_disk = dict.fromkeys(path for path in [*tracked, *sorted(files)] if path not in absent)
-        others = frozenset(path.removesuffix("/") for path in untracked - files)
-        return _Listing(on_disk, files, others, frozenset(path for path, tag in absent.items() if tag == "S"))
+        return _Listing(
+            paths=dict.fromkeys(path for path in [*tracked, *sorted(files)] if path not in deleted),
+            untracked=files,
+            untracked_others=frozenset(path.removesuffix("/") for path in untracked - files),
+            sparse=skip_worktree & absent,
+            skip_worktree=skip_worktree,
+        )
 
     @cached_property
     def _staged(self) -> Staged:
         return Staged(self.git)
 
     def read(self, path: str) -> bytes | None:
-        """A branch can change files that a sparse checkout leaves out."""
-        return self._staged.read(path) if path in self._listing.sparse else super().read(path)
+        return self._staged.read(path) if path in self.sparse else super().read(path)
 
     @property
     def paths(self) -> Collection[str]:
-        return self._listing.on_disk.keys()
+        return self._listing.paths.keys()
+
+    @property
+    def sparse(self) -> frozenset[str]:
+        return self._listing.sparse
 
     @property
     def untracked(self) -> frozenset[str]:
@@ -271,6 +298,14 @@ class WorkTree(Folder):
         if new := {path for path in self.untracked if not suffixes or path.endswith(tuple(suffixes))}:
             named = new if len(new) <= PATHS_PER_SEARCH else ()
             yield from (hit for hit in grep(self.git, "--untracked", words, suffixes, named) if hit.path in new)
+        if self._listing.skip_worktree:
+            yield from (hit for hit in self._staged.search(words, suffixes) if hit.path in self._listing.skip_worktree)
+
+    def files_holding(self, texts: Collection[str]) -> list[str]:
+        found = files_holding(self.git, "--no-cached", texts)
+        for where, paths in (("--untracked", self.untracked), ("--cached", self._listing.skip_worktree)):
+            found |= files_holding(self.git, where, texts) & paths if paths else set()
+        return sorted(found)
 
 
 def read_plain_file(root: Path, path: str) -> bytes | None:

@@ -45,7 +45,9 @@ def test_every_file_is_accounted_for(project):
         "dist/app.js": "TODO_BUG\n",
         "gone.py": None,
     }
-    project.branch({"gone.py": CALC, ".gitattributes": "schema.ts linguist-generated\n"}, tracked)
+    project.branch(
+        {"gone.py": CALC, "vendor/LICENSE": "MIT\n", ".gitattributes": "schema.ts linguist-generated\n"}, tracked
+    )
     project.write(
         {"new.py": MARKED, "deploy": "#!/bin/sh\nTODO_BUG\n", "customers.csv": "TODO_BUG\n", "dump.sql": "TODO_BUG"}
     )

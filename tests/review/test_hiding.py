@@ -187,12 +187,10 @@ def test_untracked_links_and_repositories_are_accounted_for(project):
     assert accounts(mock_review(project)) == {"calc.py": "reviewed"} | others
 
 
-def test_a_first_config_chooses_the_provider_of_its_own_branch_but_hides_nothing(project):
+def test_a_first_config_chooses_the_provider_of_its_own_branch_and_what_it_excludes(project):
     config = '{"provider": {"name": "mock"}, "exclude": ["calc.py"]}'
-    project.branch({"calc.py": CALC}, {"calc.py": MARKED, "clawpatch.config.json": config})
-    done = project.run("review", "--json")
-    assert places(json.loads(done.stdout)) == [("calc.py", 6)]
-    assert "edits exclude in the config" in done.stderr
+    project.branch({"calc.py": CALC}, {"calc.py": MARKED, "app.py": MARKED, "clawpatch.config.json": config})
+    assert places(project.json("review")) == [("app.py", 6)]
 
 
 def test_running_an_incomplete_gate_again_does_not_lift_it(project):
@@ -219,8 +217,8 @@ def test_source_added_to_the_state_folder_is_mapped(project):
     assert places(mock_review(project, "--all")) == [(".clawpatch/hook.py", 6)]
 
 
-def test_the_change_that_corrects_an_include_is_reviewed_whole(project):
+def test_the_change_that_corrects_an_include_is_reviewed(project):
     config = '{"include": ["%s/**"]}'
-    after = {"clawpatch.config.json": config % "src", "other.py": MARKED}
+    after = {"clawpatch.config.json": config % "src", "src/other.py": MARKED}
     project.branch({"clawpatch.config.json": config % "scr", "src/calc.py": CALC}, after)
-    assert places(mock_review(project, *GATE, status=9)) == [("other.py", 6)]
+    assert places(mock_review(project, *GATE, status=9)) == [("src/other.py", 6)]
