@@ -1,1 +1,1 @@
-"""How many real bugs a model catches from clawsweep's packets, from a bare diff and from clawpatch's prompts."""
+"""The benchmark of review quality, on bugs that really shipped."""

@@ -1,57 +1,60 @@
-"""The list of cases, and choosing from it."""
+"""The list of cases, and the parts of it that are run together."""
 
-import random
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, TypeAdapter
 
 from clawsweep.text import digest
 
-Kind = Literal["reversed", "forgotten", "untouched"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-TOLERANCE = 3  # lines
-
-
-class Span(NamedTuple):
-    path: str
-    start: int
-    end: int
-
-    def is_near(self, other: "Span") -> bool:
-        return self.path == other.path and self.start - TOLERANCE <= other.end and other.start - TOLERANCE <= self.end
+Part = Literal["tuning", "final", "audit"]
+PARTS: tuple[Part, ...] = get_args(Part)
 
 
 class Case(BaseModel):
-    """Lines are numbered as in the built case, after its change."""
+    """A commit to review. One without a fix is a commit that no later fix names."""
 
     repository: str  # owner/name; its clone is a folder called `name`
     commit: str
-    kind: Kind
-    set: Literal["tuning", "final"]
-    paths: list[str] = []  # the files whose fix is undone, or the one that is left out
-    truth: list[Span] = []
-    declarations: list[Span] = []  # what changed under the file that is left out
+    half: Literal["tuning", "final"]
+    fix: str | None = None
+    bug: str | None = None  # model-labelled
+    audit: str | None = None  # the faulty file, where its feature is also reviewed just before the fix
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one review looks at: a case's commit, or in the audit the feature that owns its faulty file."""
+
+    case: Case
+    audited: str | None
+    work: Path
 
     @property
     def id(self) -> str:
-        return digest(self.commit, self.kind)[:10]
+        return digest(self.case.commit, self.audited or "")[:8]
 
     @property
     def name(self) -> str:
-        return self.repository.rpartition("/")[2]
+        return self.case.repository.rpartition("/")[2]
+
+    @property
+    def checkout(self) -> Path:
+        return self.work / "checkouts" / self.id / self.name
+
+    @property
+    def fix_patch(self) -> Path:
+        return self.work / "fixes" / f"{self.id}.patch"
 
 
 def load(path: Path) -> list[Case]:
     return TypeAdapter(list[Case]).validate_json(path.read_bytes())
 
 
-def choose(cases: Sequence[Case], set_name: str, kinds: Sequence[str], sample: int | None, seed: int) -> list[Case]:
-    """A sample takes that many of each kind, and is part of every larger sample with the same seed."""
-    chosen = []
-    for kind in dict.fromkeys(kinds):
-        alike = [case for case in cases if case.set == set_name and case.kind == kind]
-        random.Random(seed).shuffle(alike)
-        chosen += alike[:sample]
-    return chosen
+def subjects_of(work: Path, part: Part) -> list[Subject]:
+    """Returns one part of the cases that were built in the work folder."""
+    cases = load(work / "cases.json")
+    if part == "audit":
+        return [Subject(case, case.audit, work) for case in cases if case.audit]
+    return [Subject(case, None, work) for case in cases if case.half == part]

@@ -1,68 +1,88 @@
-"""Asking a model whether findings describe the real bug, without telling it where they came from."""
+"""Has the pooled findings of a case grouped and labelled blind, and only then matched with the later fix."""
 
-import json
 import random
-from collections.abc import Sequence
+import re
+import shutil
 from pathlib import Path
+from typing import Literal
 
-from bench.quality.building import diff, lines_of
-from bench.quality.cases import Case, Span
-from bench.quality.inputs import PROMPTS, Job
-from bench.quality.results import Finding
-from clawsweep.errors import ClawsweepError
-from clawsweep.providers.base import Answer
-from clawsweep.repo.git import Git
+from pydantic import BaseModel
 
+from bench.quality.answering import read_answer
+from bench.quality.arms import BadAnswer, Reported, result_of, run_folder
+from bench.quality.batches import Judging
+from bench.quality.cases import Subject
+from clawsweep.text import squeeze
 
-class _Verdict(Answer):
-    finding: int
-    reasoning: str
-    holds: bool
+Label = Literal["serious", "minor", "useful", "trivial", "wrong"]
+_TELLTALES = re.compile(r"`|\*\*(?=\w)|(?<=[\w:.])\*\*|^\W*(?:critical|high|medium|low|minor|nit|P\d)\s*[]:)]", re.I)
 
 
-class _Judgement(Answer):
-    verdicts: list[_Verdict]
+class Group(BaseModel):
+    findings: list[int]  # numbers in the pool, from 1
+    cause: str
+    reason: str
+    label: Label
 
 
-def verdicts_path(work: Path, case: Case) -> Path:
-    return work / "verdicts" / case.id / "verdicts.json"
+class Labels(BaseModel):
+    groups: list[Group]
 
 
-def load_verdicts(path: Path) -> dict[str, bool]:
-    """By the key of each finding, so that later runs need only their new findings judged."""
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+class Match(BaseModel):
+    group: int | None  # its number, from 1
+    reason: str
 
 
-def judge(job: Job, findings: Sequence[Finding], path: Path) -> list[str]:
-    """Adds to the verdicts in `path`, and returns what went wrong."""
-    verdicts = load_verdicts(path)
-    by_key = {finding.key: finding for finding in findings}
-    if not (keys := sorted(by_key.keys() - verdicts.keys())):
-        return []
-    random.Random(job.case.id).shuffle(keys)
-    try:
-        answer = job.runner().ask("judge", _prompt(job, [by_key[key] for key in keys]), _Judgement)
-    except ClawsweepError as error:
-        return [error.message]
-    given = {verdict.finding: verdict.holds for verdict in answer.verdicts}
-    verdicts |= {key: given[number] for number, key in enumerate(keys, 1) if number in given}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(verdicts))
-    return [] if verdicts.keys() >= set(keys) else ["the judge left out a finding"]
+def pool(judging: Judging, subject: Subject) -> list[tuple[str, Reported]]:
+    """Returns every arm's findings with the arm's name, in a random order that is the same each time."""
+    found = [(arm, each) for arm in sorted(judging.arms) for each in result_of(subject, judging.part, arm).findings]
+    random.Random(subject.id).shuffle(found)
+    return found
 
 
-def _prompt(job: Job, findings: Sequence[Finding]) -> str:
-    case = job.case
-    message = Git(job.root).raw("log", "-1", "--format=%B", case.commit).decode(errors="replace")
-    parts = [(PROMPTS / f"{case.kind}.md").read_text(), "# Message", message]
-    parts += ["# Diff", diff(job.root, "-U25", f"{case.commit}^", case.commit)]
-    if case.kind == "forgotten":
-        parts += ["# The file that was left out", *case.paths]
-    for number, finding in enumerate(findings, 1):
-        parts += [f"# Finding {number}", finding.text, *(_excerpt(job.root, span) for span in finding.spans[:4])]
-    return "\n\n".join(part.strip("\n") for part in parts) + "\n"
+def labels_path(judging: Judging, subject: Subject) -> Path:
+    return run_folder(subject, judging.part, judging.name) / "labels.json"
 
 
-def _excerpt(root: Path, span: Span) -> str:
-    lines = lines_of(root, span.path)[max(span.start - 6, 0) : min(span.end, span.start + 40) + 5]
-    return "\n".join([f"Around {span.path}:{span.start}", *lines])
+def match_path(judging: Judging, subject: Subject) -> Path:
+    return labels_path(judging, subject).with_name("match.json")
+
+
+def label(judging: Judging, subject: Subject, folder: Path) -> Labels | str:
+    """Returns the labels, or what the judge must do first."""
+    findings, answer = pool(judging, subject), folder / "labels.json"
+    if not findings:
+        return Labels(groups=[])
+    if not answer.is_file():
+        entries = (_uniform(number, finding) for number, (_, finding) in enumerate(findings, 1))
+        (folder / "findings.txt").write_text("\n".join(entries))
+        return f"Checkout: {subject.checkout}\nRead: {folder / 'findings.txt'}\nAnswer: {answer}"
+    labels = read_answer(answer, Labels)
+    if sorted(number for group in labels.groups for number in group.findings) != list(range(1, len(findings) + 1)):
+        raise BadAnswer(f"In {answer}, each finding from 1 to {len(findings)} must be in exactly one group.")
+    return labels
+
+
+def match(judging: Judging, subject: Subject, folder: Path) -> Match | str:
+    """Returns the group that is the shipped bug, or what the judge must do first."""
+    groups, answer = read_answer(labels_path(judging, subject), Labels).groups, folder / "match.json"
+    if not (subject.case.fix and groups):
+        return Match(group=None, reason="There is nothing to match.")
+    if not answer.is_file():
+        shutil.copyfile(subject.fix_patch, folder / "fix.patch")
+        listed = "".join(f"Group {n} (findings {g.findings}): {g.cause}\n" for n, g in enumerate(groups, 1))
+        return (
+            f"Your labels are final. A later commit fixed this bug: {subject.case.bug}\nRead: {folder / 'fix.patch'}\n"
+            f"{listed}Which group, if any, reports that bug? It must name the same fault, not just the same lines.\n"
+            f'Write {{"reason": "one sentence", "group": its number or null}}.\nAnswer: {answer}'
+        )
+    found = read_answer(answer, Match)
+    if found.group is not None and not 1 <= found.group <= len(groups):
+        raise BadAnswer(f"In {answer}, group must be null or from 1 to {len(groups)}.")
+    return found
+
+
+def _uniform(number: int, finding: Reported) -> str:
+    title, explanation = (squeeze(_TELLTALES.sub("", text)) for text in (finding.title, finding.explanation))
+    return f"{number}. {finding.place}\n{title.rstrip('.')}. {explanation}\n"

@@ -1,111 +1,127 @@
-"""The figures of each column, and the columns against each other."""
+"""Counts what each arm found, and lists what one arm got wrong."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 
-from bench.quality.building import repository_of
-from bench.quality.cases import Case
-from bench.quality.judging import load_verdicts, verdicts_path
-from bench.quality.matching import counted
-from bench.quality.results import Finding, Result, finished, result_path
+from bench.quality.answering import read_answer
+from bench.quality.arms import Reported, result_of
+from bench.quality.batches import Judging
+from bench.quality.cases import Subject, subjects_of
+from bench.quality.judging import Group, Labels, Match, labels_path, match_path, pool
+from clawsweep.errors import ClawsweepError, Exit
+
+_DEFECTS = ("serious", "minor")
+_NOISE = ("trivial", "wrong")
 
 
 @dataclass(frozen=True)
-class Score:
-    case: Case
-    result: Result
-    counted: list[Finding]
-    upheld: int | None  # how many of those the judge agreed with; None until it has seen them all
+class _Cause:
+    """A judged group, with its findings by arm."""
 
-    def caught(self, judged: bool) -> bool:
-        return bool(self.upheld if judged else self.counted)
+    subject: Subject
+    group: Group
+    shipped: bool
+    findings: list[tuple[str, Reported]]
 
-
-Column = dict[str, Score]  # by case id, of finished cases
-
-
-def load_columns(work: Path, cases: Sequence[Case], specs: Sequence[str]) -> dict[str, Column]:
-    """A spec is INPUT, INPUT:NAME, or INPUT:NAME+NAME for the union of passes."""
-    columns: dict[str, Column] = {}
-    for spec in specs:
-        input_name, _, names = spec.partition(":")
-        for case in cases:
-            paths = [result_path(work, name, input_name, case.id) for name in (names or "first").split("+")]
-            passes = [finished(path) for path in paths]
-            unverified = [each and each.unverified for each in passes]
-            for label, results in {spec: passes, f"{spec} unverified": unverified}.items():
-                if all(results):
-                    columns.setdefault(label, {})[case.id] = _score(work, case, _union(list(filter(None, results))))
-    return columns
+    def of(self, arm: str) -> list[Reported]:
+        return [finding for name, finding in self.findings if name == arm]
 
 
-def _union(passes: list[Result]) -> Result:
-    """A later pass adds only its findings at new places."""
-    findings: list[Finding] = []
-    for each in passes:
-        taken = [span for finding in findings for span in finding.spans[:1]]
-        findings += [new for new in each.findings if not (new.spans and any(map(new.spans[0].is_near, taken)))]
-    return Result(
-        findings=findings,
-        calls=sum(each.calls for each in passes),
-        prompt_bytes=sum(each.prompt_bytes for each in passes),
-        used_need=any(each.used_need for each in passes),
-    )
+def table(work: Path, judging: Judging, rival: str, baseline: str) -> str:
+    """Returns a Markdown table. Misses are compared with those of `rival`, and bytes with those of `baseline`."""
+    subjects, causes = subjects_of(work, judging.part), list(_causes(work, judging))
+    counts = {arm: _count(causes, arm) + _cost(subjects, judging, arm) for arm in judging.arms}
+    bugs = sum(subject.case.fix is not None for subject in subjects)
+    nothing: Counter[str] = Counter()
+    columns = [
+        _column(count, bugs, counts.get(rival, nothing), counts.get(baseline, nothing)) for count in counts.values()
+    ]
+    rows = [
+        ["", *counts],
+        ["---"] * (len(counts) + 1),
+        *([row, *(each[row] for each in columns)] for row in columns[0]),
+    ]
+    heading = f"{judging.part}: {len(subjects)} cases. Misses are against {rival}, bytes against {baseline}.\n\n"
+    return heading + "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _score(work: Path, case: Case, result: Result) -> Score:
-    findings = counted(case, repository_of(case, work), result.findings)
-    known = load_verdicts(verdicts_path(work, case))
-    verdicts = [known.get(finding.key) for finding in findings]
-    return Score(case, result, findings, None if None in verdicts else verdicts.count(True))
+def mistakes(work: Path, judging: Judging, arm: str) -> Iterator[str]:
+    """Yields the defects that the arm missed or did not show in full, and its wrong or trivial findings."""
+    causes = list(_causes(work, judging))
+    for subject in subjects_of(work, judging.part):
+        yield f"\n## {subject.id} {subject.checkout}"
+        own = [cause for cause in causes if cause.subject == subject]
+        if subject.case.bug and not any(cause.shipped and cause.of(arm) for cause in own):
+            yield f"- MISSED the shipped bug: {subject.case.bug}"
+        for cause in own:
+            group, mine = cause.group, cause.of(arm)
+            if group.label in _DEFECTS and not mine:
+                finders, example = ", ".join(sorted({name for name, _ in cause.findings})), cause.findings[0][1]
+                yield f"- MISSED {group.label}, found by {finders}, at {example.place}: {group.cause} {group.reason}"
+            elif group.label == "serious" and not any(finding.in_full for finding in mine):
+                yield f"- UNDERRATED ({mine[0].rating}) at {mine[0].place}: {group.cause}"
+            elif group.label in _NOISE:
+                for each in mine:
+                    yield f"- {group.label.upper()} ({each.rating}) at {each.place}: {each.title}. {group.reason}"
 
 
-def report(columns: dict[str, Column], total: int) -> Iterator[str]:
-    yield "No input came with tools. The choice of cases and every judged figure are model-labelled."
-    for label, column in columns.items():
-        yield f"\n{label}: {len(column)} of {total} cases finished"
-        yield from (f"  {line}" for line in _figures(list(column.values())))
-    for (first, one), (second, other) in combinations(columns.items(), 2):
-        yield f"\n{first} against {second}"
-        yield from (f"  {line}" for line in _paired([(one[key], other[key]) for key in one if key in other]))
+def _causes(work: Path, judging: Judging) -> Iterator[_Cause]:
+    for subject in subjects_of(work, judging.part):
+        if not match_path(judging, subject).is_file():
+            raise ClawsweepError(f"case {subject.id} is not judged yet for {', '.join(judging.arms)}", Exit.USAGE)
+        findings, shipped = pool(judging, subject), read_answer(match_path(judging, subject), Match).group
+        for number, group in enumerate(read_answer(labels_path(judging, subject), Labels).groups, 1):
+            yield _Cause(subject, group, number == shipped, [findings[each - 1] for each in group.findings])
 
 
-def case_rows(columns: dict[str, Column]) -> Iterator[str]:
-    for label, column in columns.items():
-        for score in column.values():
-            case, figures = score.case, f"counted {len(score.counted)}, upheld {score.upheld}"
-            yield f"{label}: {case.id} {case.kind} {case.name} {case.commit[:8]}: {figures}"
+def _count(causes: Sequence[_Cause], arm: str) -> Counter[str]:
+    count: Counter[str] = Counter()
+    for cause in causes:
+        label, mine = cause.group.label, cause.of(arm)
+        in_full = sum(finding.in_full for finding in mine)
+        for kind in (label, *["defect"] * (label in _DEFECTS), *["shipped"] * cause.shipped):
+            count.update({kind: 1, f"{kind} found": int(bool(mine)), f"{kind} in full": int(bool(in_full))})
+        count.update({"findings": len(mine), f"{label} findings": len(mine), "full": in_full, f"{label} full": in_full})
+        count["full without a fix"] += 0 if cause.subject.case.fix else in_full
+    return count
 
 
-def _figures(scores: list[Score]) -> Iterator[str]:
-    for kind in ("reversed", "forgotten"):
-        if bugs := [score for score in scores if score.case.kind == kind]:
-            located, judged = (sum(score.caught(way) for score in bugs) for way in (False, True))
-            yield f"{kind}: caught {located} of {len(bugs)} by location, {_once_judged(bugs, f'{judged} judged')}"
-    if sound := [score for score in scores if score.case.kind == "untouched"]:
-        count = sum(len(score.counted) for score in sound)
-        false = count - sum(score.upheld or 0 for score in sound)
-        older = sum(finding.preexisting for score in sound for finding in score.result.findings)
-        verdict = _once_judged(sound, f"{false} judged false ({false / len(sound):.2f} each)")
-        yield f"untouched: {count} findings in {len(sound)} ({count / len(sound):.2f} each), {verdict}"
-        yield f"untouched: {older} more marked preexisting"
-    size, calls = sum(score.result.prompt_bytes for score in scores), sum(score.result.calls for score in scores)
-    needs = sum(score.result.used_need for score in scores)
-    yield f"cost: {size:,} prompt bytes ({size // len(scores):,} each), {calls} calls, a `need` round in {needs}"
+def _cost(subjects: Sequence[Subject], judging: Judging, arm: str) -> Counter[str]:
+    costs = (result_of(subject, judging.part, arm).cost for subject in subjects)
+    return sum((Counter(cost.model_dump()) for cost in costs if cost), Counter())
 
 
-def _once_judged(scores: list[Score], figure: str) -> str:
-    waiting = sum(score.upheld is None for score in scores)
-    return f"{waiting} still to judge" if waiting else figure
+def _column(count: Counter[str], bugs: int, rival: Counter[str], baseline: Counter[str]) -> dict[str, str]:
+    missed, rival_missed = (each["defect"] - each["defect found"] for each in (count, rival))
+    costs = {
+        "Input bytes beyond the previous round's prefix": f"{count['new_bytes']:,}",
+        "The same, against the baseline": _ratio(count["new_bytes"], baseline["new_bytes"]),
+        "All input bytes": f"{count['all_bytes']:,}",
+        "Rounds; calls": f"{count['rounds']}; {count['calls']}",
+    }
+    return {
+        "Pooled defects found": _share(count["defect found"], count["defect"]),
+        "Pooled defects missed": str(missed),
+        "The same, as a share of the rival's misses": _ratio(missed, rival_missed),
+        "Shipped bugs caught": _share(count["shipped found"], bugs),
+        "Shipped bugs shown in full": _share(count["shipped in full"], bugs),
+        "Serious defects found": _share(count["serious found"], count["serious"]),
+        "Serious defects shown in full": _share(count["serious in full"], count["serious"]),
+        "Among findings shown in full: trivial or wrong": _share(
+            count["trivial full"] + count["wrong full"], count["full"]
+        ),
+        "Among findings shown in full: wrong": _share(count["wrong full"], count["full"]),
+        "Findings shown in full on commits that no fix names": str(count["full without a fix"]),
+        "All findings": str(count["findings"]),
+        "Of those: useful; trivial; wrong": "; ".join(str(count[f"{each} findings"]) for each in ("useful", *_NOISE)),
+    } | (costs if count["calls"] else dict.fromkeys(costs, "-"))
 
 
-def _paired(pairs: list[tuple[Score, Score]]) -> Iterator[str]:
-    bugs = [pair for pair in pairs if pair[0].case.kind != "untouched"]
-    judged = [pair for pair in bugs if all(score.upheld is not None for score in pair)]
-    for label, way, known in (("by location", False, bugs), ("judged", True, judged)):
-        outcomes = [one.caught(way) - other.caught(way) for one, other in known]
-        yield f"{label}: {outcomes.count(1)} won, {outcomes.count(-1)} lost, of {len(known)} bugs"
-    ours, theirs = (sum(pair[side].result.prompt_bytes for pair in pairs) for side in (0, 1))
-    yield f"prompt bytes: {ours:,} against {theirs:,}, in {len(pairs)} cases"
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole}" + (f" ({part / whole:.1%})" if whole else "")
+
+
+def _ratio(mine: int, theirs: int) -> str:
+    return f"{mine / theirs:.2f}" if theirs else "-"

@@ -1,5 +1,6 @@
 import json
-import os
+import re
+import shlex
 import subprocess
 import sys
 from collections import Counter
@@ -7,178 +8,192 @@ from pathlib import Path
 
 import pytest
 
-from bench.quality.building import build, repository_of
-from bench.quality.cases import KINDS, Case, Span, choose, load
-from bench.quality.matching import counted
-from bench.quality.results import Finding, Reported, finding_from
-from bench.quality.telltales import without_telltales
-from tests.support.programs import require_program
-from tests.support.project import Project
+from bench.quality import __main__ as harness
+from bench.quality import checkouts
+from bench.quality.arms import result_of
+from bench.quality.batches import deal
+from bench.quality.cases import load, subjects_of
+from tests.support.project import CLAWSWEEP, Project
 
-ROOT = Path(__file__).parents[2]
-BROKEN = "def mean(values):\n    return sum(values) / len(values)  or TODO_BUG\n"
-FIXED = "def mean(values):\n    # An empty list crashed.\n    return sum(values) / max(len(values), 1)\n"
-REPORT = "from stats import mean\n\n\ndef describe(values):\n    return str(mean(values))\n"
+SOUND = "def mean(values):\n    return sum(values) / max(len(values), 1)\n"
+BROKEN = "def mean(values):\n    return sum(values) / len(values)\n"
+# Asks twice, the second time with a longer prompt, and leaves one serious and one minor finding.
+TWO_ROUNDS = """\
+import json, os, pathlib, sys
+folder, findings = pathlib.Path(os.environ["CLAWPATCH_HANDOFF_DIR"]), pathlib.Path(sys.argv[2], "findings")
+for stem, prompt in (("a", "The first packet\\n"), ("b", "The first packet\\nMore é\\n")):
+    if not (answer := folder / f"{stem}.answer.json").exists():
+        (folder / f"{stem}.prompt.md").write_bytes(prompt.encode())
+        sys.exit(10)
+    if answer.read_text() != "{}":
+        sys.exit(f"{answer} cannot be used")
+findings.mkdir(parents=True)
+for title, severity in (("Divides by zero", "high"), ("Too slow", "low")):
+    texts = dict.fromkeys(["featureId", "recommendation", "signature", "createdByRunId", "reasoning"], "x")
+    record = {"findingId": severity, "title": title, "category": "bug", "severity": severity, "confidence": "high"}
+    (findings / f"{severity}.json").write_text(json.dumps(record | texts | {"evidence": [{"path": "stats.py"}]}))
+"""
 CLAWPATCH = """\
-import json, pathlib, subprocess, tempfile
-folder = pathlib.Path(tempfile.mkdtemp())
-schema = {"type": "object", "properties": {"findings": {"type": "array"}, "inspected": {"type": "string"}}}
-(folder / "schema").write_text(json.dumps(schema))
-command = ["codex", "exec", "--output-schema", folder / "schema", "--output-last-message", folder / "answer"]
-subprocess.run(command, input=b"stats.py\\n" + pathlib.Path("stats.py").read_bytes(), check=True)
-assert json.loads((folder / "answer").read_text())["findings"] == []
+import json, pathlib, subprocess, sys
+state = pathlib.Path(sys.argv[2])
+(state / "features").mkdir(parents=True, exist_ok=True)
+for name, paths in (("all", ["stats.py", "report.py"]), ("stats", ["stats.py"])):
+    feature = {"featureId": name, "title": name, "kind": "library", "source": "x"}
+    (state / f"features/{name}.json").write_text(json.dumps(feature | {"ownedFiles": [{"path": p} for p in paths]}))
+if "review" in sys.argv:
+    (state / "schema").write_text('{"type": "object"}')
+    command = ["codex", "exec", "--output-schema", state / "schema", "--output-last-message", state / "answer"]
+    sys.exit(subprocess.run(command, input=sys.argv[4].encode()).returncode)
 """
 
 
 class Bench:
-    def __init__(self, project, folder):
-        self.clone, self.work, self.folder = project.root, folder / "work", folder
-        project.commit({"stats.py": BROKEN, "report.py": REPORT})
-        fix = project.commit({"stats.py": FIXED, "test_stats.py": "assert 1\n", "NEWS.md": "Fixed\n"}, "Fix a crash")
-        rename = project.commit(
-            {"stats.py": FIXED.replace("mean", "average"), "report.py": REPORT.replace("mean", "average")}
-        )
-        common = {"repository": "test/project", "set": "tuning"}
-        use = {"truth": [("report.py", 5, 5)], "declarations": [("stats.py", 1, 1)]}
-        self.cases = [
-            Case(**common, commit=fix, kind="reversed", paths=["stats.py"], truth=[("stats.py", 2, 2)]),
-            Case(**common, commit=rename, kind="forgotten", paths=["report.py"], **use),
-            Case(**common, commit=rename, kind="untouched"),
+    """Two cases: a commit with a bug that a later one fixes, and one that no fix names."""
+
+    def __init__(self, folder, capsys):
+        self.folder, self.work, self.capsys = folder, folder / "work", capsys
+        clone = Project.create(folder / "stats")
+        clone.commit({"report.py": "WIDTH = 1\n"})
+        clone.commit({"stats.py": SOUND})
+        bug = clone.commit({"stats.py": BROKEN}, "Simplify the mean")
+        clean = clone.commit({"report.py": "WIDTH = 2\n"}, "Widen the report")
+        self.fix = clone.commit({"stats.py": f"# Mended\n{SOUND}"}, "Mend the crash")
+        common = {"repository": "some/stats", "half": "final"}
+        cases = [
+            common | {"commit": bug, "fix": self.fix, "bug": "An empty list crashes.", "audit": "stats.py"},
+            common | {"commit": clean},
         ]
-        (folder / "cases.json").write_text(json.dumps([case.model_dump() for case in self.cases]))
+        (folder / "cases.json").write_text(json.dumps(cases))
+        self.run("build", "--cases", folder / "cases.json", clone.root)
+        self.buggy, self.clean = subjects_of(self.work, "final")
 
-    def __call__(self, command, *args, env=None):
-        options = ["--work", self.work, "--set", "tuning", "--cases", self.folder / "cases.json"]
-        full = [sys.executable, "-m", "bench.quality", command, *options, *args]
-        done = subprocess.run(full, cwd=ROOT, capture_output=True, text=True, env=env)
-        assert done.returncode == 0, done.stderr
-        return done.stdout + done.stderr
+    def run(self, *arguments):
+        harness.main(["--work", str(self.work), *map(str, arguments)])
+        return self.capsys.readouterr().out
 
-    def run(self, input_name, *args, provider="handoff", **options):
-        return self("run", "--input", input_name, "--provider", provider, *args, self.clone, **options)
+    def batch(self, *arguments):
+        return Path(self.run(*arguments).strip()).parent.name
 
-    def built(self, case):
-        build(case, {"project": self.clone}, self.work)
-        return Project(repository_of(case, self.work))
+    def program(self, source):
+        (self.folder / "program.py").write_text(source)
+        return shlex.join([sys.executable, str(self.folder / "program.py")])
 
-    def answer(self, answer):
-        """Gives every pending prompt the same answer, and returns the prompts."""
-        prompts = list(self.folder.glob("work-prompts*/**/*.prompt.md"))
-        for prompt in prompts:
-            assert Path(str(prompt).replace(".prompt.md", ".schema.json")).is_file()
-            Path(str(prompt).replace(".prompt.md", ".answer.json")).write_text(json.dumps(answer))
-        return [prompt.read_text() for prompt in prompts]
+    def finish(self, batch, answer):
+        """Answers each step with `answer(step)`, and returns the steps."""
+        steps = []
+        while (step := self.run("next", batch)) != "All done.\n":
+            assert step not in steps
+            steps.append(step)
+            named(step, "Answer").write_text(json.dumps(answer(step)))
+        return steps
 
 
 @pytest.fixture
-def bench(project, tmp_path):
-    return Bench(project, tmp_path)
+def bench(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(checkouts, "HISTORY", 2)
+    return Bench(tmp_path, capsys)
 
 
-def reported(path, line, quote="return", **more):
-    evidence = [{"path": path, "startLine": line, "quote": quote}]
-    return {"title": "It crashes", "reasoning": "Try it.", "evidence": evidence, **more}
+def named(step, key):
+    return Path(re.search(rf"^{key}: (\S+)", step, re.MULTILINE)[1])
 
 
-def test_a_reversed_fix_holds_nothing_that_tells(bench):
-    case = bench.built(bench.cases[0])
-    assert case.read("stats.py") == BROKEN
-    assert case.git("show", "main:stats.py") == "def mean(values):\n    return sum(values) / max(len(values), 1)"
-    assert case.git("ls-tree", "--name-only", "main").split() == ["report.py", "stats.py"]
-    assert case.git("diff", "--name-only", "main") == "stats.py"
-    assert {bench.built(each).git("log", "--format=%B") for each in bench.cases} == {"Update the code\n\nStart"}
+def test_the_cases_are_many_and_split_by_repository():
+    cases = load(Path(harness.__file__).with_name("cases.json"))
+    kinds = Counter((case.fix is not None, case.bug is not None) for case in cases)
+    assert kinds[True, True] >= 60
+    assert kinds[False, False] == 15
+    assert len({case.commit for case in cases}) == len(cases) == kinds[True, True] + 15
+    assert len({(case.repository, case.half) for case in cases}) == len({case.repository for case in cases}) >= 8
+    assert [case.half for case in cases if case.audit] == ["final"] * 12
 
 
-def test_changed_comments_and_inline_tests_leave_both_sides():
-    template = "// kept\nfn a() {{\n    /* one\n       {} */\n    {}; // {}\n}}\n#[cfg(test)]\nmod tests {{ {} }}\n"
-    sides = without_telltales("a.rs", template.format("x", 1, "y", "new"), template.format("z", 2, "w", "old"))
-    assert sides == tuple(f"// kept\nfn a() {{\n    {n};\n}}\n#[cfg(test)]\nmod tests {{ old }}\n" for n in (1, 2))
+def test_a_checkout_holds_a_short_history_and_nothing_later(bench):
+    checkout = Project(bench.buggy.checkout)
+    assert checkout.git("log", "--all", "--format=%s").splitlines() == ["Simplify the mean", "Change"]
+    assert checkout.git("diff", "--name-only", "main", "change") == "stats.py"
+    assert checkout.git("status", "--short") == checkout.git("fsck", "--unreachable") == ""
+    assert bench.fix not in checkout.git("cat-file", "--batch-all-objects", "--batch-check")
+    (audited,) = subjects_of(bench.work, "audit")
+    assert Project(audited.checkout).git("rev-parse", "main") == bench.clean.case.commit
 
 
-def test_a_finding_on_the_declaration_must_name_the_forgotten_use(bench):
-    case = bench.cases[1]
-    root = bench.built(case).root
-    texts = ["Callers may break", "report.py breaks", "`describe` breaks"]
-    findings = [Finding(text=text, spans=[Span("stats.py", 1, 1)], preexisting=False) for text in texts]
-    assert counted(case, root, findings) == findings[1:]
+def test_cases_that_change_one_file_are_kept_apart(bench):
+    (audited,) = subjects_of(bench.work, "audit")
+    hands = deal([bench.buggy, bench.clean, audited], 8)
+    assert sorted(map(len, hands)) == [1, 2]
+    assert not any(bench.buggy in hand and audited in hand for hand in hands)
 
 
-def test_a_miscounted_line_is_found_by_its_quote(bench):
-    case = bench.cases[0]
-    root = bench.built(case).root
-    near, far = (
-        finding_from(Reported.model_validate(reported("stats.py", 40, quote)), root) for quote in ("+ return sum", "?")
-    )
-    assert counted(case, root, [near, far]) == [near]
+def test_later_rounds_show_and_count_only_what_is_new(bench):
+    batch = bench.batch("arm", "final", "new", "--kind", "clawsweep", "--program", bench.program(TWO_ROUNDS))
+    answer = named(bench.run("next", batch), "Answer")
+    answer.write_text("no JSON")
+    assert f"{answer} cannot be used" in bench.run("next", batch)
+    answer.write_text("{}")
+    second = named(bench.finish(batch, lambda step: {})[0], "Read").read_text(encoding="utf-8")
+    assert second == "[This prompt repeats all of prompt 1, and goes on as follows.]\nMore é\n"
+    cost = result_of(bench.buggy, "final", "new").cost
+    assert cost.model_dump() == {"rounds": 2, "calls": 2, "all_bytes": 42, "new_bytes": 25}
+    with pytest.raises(SystemExit, match="already has batches"):
+        bench.run("arm", "final", "new", "--kind", "diff")
 
 
-def test_the_mock_provider_runs_to_a_score(bench):
-    assert "3 of 3 cases finished" in bench.run("clawsweep", provider="mock")
-    assert "3 of 3 cases finished" in bench.run("diff", provider="mock")
-    figures = bench("score", "--kind", "reversed", "clawsweep", "diff")
-    assert "clawsweep against diff\n  by location: 1 won, 0 lost, of 1 bugs" in figures
+def test_the_script_of_a_batch_gets_a_prompt_from_clawsweep(bench):
+    task = Path(bench.run("arm", "final", "new", "--kind", "clawsweep", "--program", shlex.join(CLAWSWEEP)).strip())
+    assert str(task.with_name("next")) in task.read_text()
+    step = subprocess.run([task.with_name("next")], capture_output=True, text=True, check=True).stdout
+    assert re.search(r"WIDTH = 2|sum\(values\) / len", named(step, "Read").read_text(encoding="utf-8"))
+    assert f"final new 0/2 {task}" in bench.run("status")
 
 
-def test_need_and_verification_arrive_over_several_runs(bench):
-    only = ("--kind", "reversed")
-    rating = {"category": "bug", "severity": "high", "confidence": "high", "recommendation": "Mend it."}
-    finding = reported("stats.py", 2, "sum(values)", reproduction=None, preexisting=False, repeats=None, **rating)
-    refutation = {"claim": 1, "reasoning": "No.", "refuted": True, "evidence": finding["evidence"][0]}
-    for answer in (
-        {"findings": [], "resolved": [], "need": ["report.py"]},
-        {"findings": [finding], "resolved": [], "need": []},
-        {"verdicts": [refutation]},
+def test_clawpatch_is_asked_about_the_smallest_owning_feature(bench, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: None if name == "go" else name)
+    batch = bench.batch("arm", "audit", "theirs", "--kind", "clawpatch", "--program", bench.program(CLAWPATCH))
+    (step,) = bench.finish(batch, lambda step: {"findings": []})
+    assert named(step, "Read").read_text().startswith("--feature=stats\n")
+    assert [path.read_text() for path in bench.work.glob("runs/audit/theirs/*/state/answer")] == ['{"findings": []}']
+
+
+def test_findings_are_judged_blind_and_then_scored(bench):
+    remark = {"path": "stats.py", "title": "[High] **Too** `slow`", "explanation": "x", "confidence": "high"}
+    agent = bench.batch("arm", "final", "agent", "--kind", "agent")
+    with pytest.raises(SystemExit, match="has not finished"):
+        bench.run("judge", "final", "agent")
+    bench.finish(agent, lambda step: {"findings": [remark | {"severity": "medium"}]})
+    steps = bench.finish(bench.batch("arm", "final", "diff", "--kind", "diff"), lambda step: {"findings": []})
+    assert any(named(step, "Read").read_text().startswith("Simplify the mean\n") for step in steps)
+    old = bench.batch("arm", "final", "old", "--kind", "clawsweep", "--program", bench.program(TWO_ROUNDS))
+    bench.finish(old, lambda step: {})
+
+    def judge(step):
+        if "Checkout" not in step:
+            return {"group": 1, "reason": "The same"}
+        text = named(step, "Read").read_text()
+        real = "serious" if named(step, "Checkout") == bench.buggy.checkout else "minor"
+        groups = []
+        for title, label in (("Divides by zero", real), ("Too slow", "wrong")):
+            numbers = re.findall(rf"^(\d)\. stats.py\n{title}\. x$", text, re.MULTILINE)
+            groups.append({"findings": numbers, "cause": title, "reason": "Seen.", "label": label})
+        return {"groups": groups}
+
+    judging = bench.batch("judge", "final", "old", "agent", "diff")
+    answer = named(bench.run("next", judging), "Answer")
+    answer.write_text('{"groups": []}')
+    assert "exactly one group" in bench.run("next", judging)
+    answer.unlink()
+    assert ["An empty list crashes." in step for step in bench.finish(judging, judge)] == [False, False, True]
+    table = bench.run("score", "final", "old", "agent", "diff")
+    for row in (
+        "Pooled defects found | 2 of 2 (100.0%) | 0 of 2 (0.0%) | 0 of 2 (0.0%)",
+        "The same, as a share of the rival's misses | 0.00 | 1.00 | 1.00",
+        "Shipped bugs caught | 1 of 1 (100.0%) | 0 of 1 (0.0%) | 0 of 1 (0.0%)",
+        "Serious defects shown in full | 1 of 1 (100.0%) | 0 of 1 (0.0%) | 0 of 1 (0.0%)",
+        "Among findings shown in full: wrong | 0 of 2 (0.0%) | 2 of 2 (100.0%) | 0 of 0",
+        "Findings shown in full on commits that no fix names | 1 | 1 | 0",
+        "Input bytes beyond the previous round's prefix | 50 | - | -",
     ):
-        assert "0 of 1 cases finished; 1 prompt pending" in bench.run("clawsweep", *only)
-        bench.answer(answer)
-    assert "1 of 1 cases finished; 0 prompts pending" in bench.run("clawsweep", *only)
-    verified, unverified = bench("score", *only, "clawsweep").split("\n\n")[1:3]
-    assert "caught 0 of 1" in verified and "3 calls, a `need` round in 1" in verified
-    assert "caught 1 of 1" in unverified and "2 calls" in unverified
-
-
-def test_passes_are_judged_and_united(bench):
-    assert "3 prompts pending" in bench.run("diff")
-    bench.answer({"nonsense": True})
-    assert "3 prompts pending" in bench.run("diff")
-    bench.answer({"findings": []})
-    bench.run("diff")
-    bench.run("diff", "--name", "second")
-    bench.answer({"findings": [reported("stats.py", 2)]})
-    bench.run("diff", "--name", "second")
-    assert "caught 1 of 1 by location, 1 still to judge" in bench("score", "diff:first+second")
-
-    assert "2 prompts pending" in bench("judge", "--provider", "handoff", "diff", "diff:second")
-    prompts = bench.answer({"verdicts": [{"finding": 1, "reasoning": "Another matter.", "holds": False}]})
-    assert any("Fix a crash" in prompt for prompt in prompts)
-    assert "0 prompts pending" in bench("judge", "--provider", "handoff", "diff", "diff:second")
-    figures = bench("score", "diff:first+second", "diff")
-    assert "reversed: caught 1 of 1 by location, 0 judged" in figures
-    assert "untouched: 1 findings in 1 (1.00 each), 1 judged false" in figures
-    assert "by location: 1 won, 0 lost, of 2 bugs\n  judged: 0 won, 0 lost, of 2 bugs" in figures
-
-
-def test_clawpatch_is_asked_with_its_own_prompt_and_schema(bench, tmp_path):
-    program = tmp_path / "clawpatch"
-    program.write_text(f"#!{sys.executable}\n{CLAWPATCH}")
-    program.chmod(0o755)
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/git").symlink_to(require_program("git"))
-    printed = bench.run("clawpatch", "--clawpatch", program, env=os.environ | {"PATH": str(tmp_path / "bin")})
-    assert "reversed: a truth line is in the prompts of 1 of 1" in printed
-    assert "forgotten: a truth line is in the prompts of 0 of 1" in printed
-    prompts = bench.answer({"findings": [reported("stats.py", 2)], "inspected": ""})
-    assert all(prompt.startswith("stats.py\n") and '"inspected"' in prompt for prompt in prompts)
-    assert "3 of 3 cases finished" in bench.run("clawpatch")
-    assert "reversed: caught 1 of 1" in bench("score", "clawpatch")
-
-
-def test_the_cases_are_split_evenly_and_samples_nest():
-    cases = load(ROOT / "bench/quality/cases.json")
-    tuning, final = (choose(cases, name, KINDS, None, 0) for name in ("tuning", "final"))
-    assert Counter(case.kind for case in final) == {"reversed": 30, "forgotten": 10, "untouched": 20}
-    assert Counter((case.kind, case.name) for case in tuning) == Counter((case.kind, case.name) for case in final)
-    assert len({case.commit for case in cases}) == len(cases)
-    assert all(bool(case.truth) == (case.kind != "untouched") for case in cases)
-    small, large = ({case.id for case in choose(cases, "final", KINDS, size, 1)} for size in (2, 5))
-    assert len(small) == 6 and small < large
+        assert f"| {row} |" in table
+    listing = bench.run("score", "final", "old", "agent", "diff", "--mistakes", "agent")
+    kinds = Counter(re.findall(r"^- ([A-Z]+(?: \w+)?)", listing, re.MULTILINE))
+    assert kinds == {"MISSED the": 1, "MISSED serious": 1, "MISSED minor": 1, "WRONG": 2}
