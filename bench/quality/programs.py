@@ -31,7 +31,9 @@ class Program:
     def review(self) -> subprocess.CompletedProcess[str]:
         self.handoff.mkdir(parents=True, exist_ok=True)
         provider = "handoff" if self.arm.kind == "clawsweep" else "codex"
-        scope = [f"--feature={each.id}" for each in self.features()] if self.subject.audited else ["--since=main"]
+        scope = ["--since", "main"]
+        if self.subject.audited:
+            scope = [word for feature in self.features() for word in ("--feature", feature.id)]
         return self._run("review", *scope, "--provider", provider, *self.arm.flags)
 
     def features(self) -> list[Feature]:

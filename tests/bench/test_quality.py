@@ -43,7 +43,7 @@ for name, paths in (("all", ["stats.py", "report.py"]), ("stats", ["stats.py"]))
 if "review" in sys.argv:
     (state / "schema").write_text('{"type": "object"}')
     command = ["codex", "exec", "--output-schema", state / "schema", "--output-last-message", state / "answer"]
-    sys.exit(subprocess.run(command, input=sys.argv[4].encode()).returncode)
+    sys.exit(subprocess.run(command, input=" ".join(sys.argv[4:6]).encode()).returncode)
 """
 
 
@@ -151,7 +151,7 @@ def test_clawpatch_is_asked_about_the_smallest_owning_feature(bench, monkeypatch
     monkeypatch.setattr("shutil.which", lambda name: None if name == "go" else name)
     batch = bench.batch("arm", "audit", "theirs", "--kind", "clawpatch", "--program", bench.program(CLAWPATCH))
     (step,) = bench.finish(batch, lambda step: {"findings": []})
-    assert named(step, "Read").read_text().startswith("--feature=stats\n")
+    assert named(step, "Read").read_text().startswith("--feature stats\n")
     assert [path.read_text() for path in bench.work.glob("runs/audit/theirs/*/state/answer")] == ['{"findings": []}']
 
 
