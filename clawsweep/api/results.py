@@ -68,7 +68,7 @@ def triage(
     store = workspace.store
     ids = dict.fromkeys(store.find(Finding, name).id for name in finding_ids)
     entry = HistoryEntry(kind="triage", status=status, note=mask(note) if note else None)
-    return [set_status(store, name, entry) for name in ids]
+    return [set_status(workspace, name, entry) for name in ids]
 
 
 def dispute(workspace: Workspace, finding_id: str, reason: str) -> Finding:

@@ -1,7 +1,7 @@
 """`clawsweep report`."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -22,7 +22,7 @@ from clawsweep.state.enums import SEVERITIES, Category, FindingStatus, Triage
 @click.option("--feature", metavar="ID", help="Only this feature's findings.")
 @click.option("--project", metavar="NAME_OR_ROOT", help="Only this package's findings.")
 @report_options
-def command(output: Path | None, form: Format | None, **filters: str | None) -> None:
+def command(output: Path | None, form: Format | None, **filters: Any) -> None:
     """List findings as Markdown, JSON, SARIF, GitLab Code Quality or HTML."""
     session, output = Session(), None if output == Path("-") else output
     if session.json and not output and form not in (None, "json"):

@@ -1,4 +1,4 @@
-"""Findings carried from the reviewed commit to another, as from a test merge to the pull request's own head."""
+"""Carrying findings from the reviewed commit to another, as from a test merge to the pull request's own head."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from clawsweep.state.findings import Evidence, Finding
 
 
 def as_on(git: Git, findings: Sequence[Finding], reviewed: str, shown: str) -> list[Finding]:
-    """Code that `shown` does not have keeps its path and loses its lines."""
+    """Returns the findings with the paths and lines of the commit `shown`. Code that it lacks loses its lines."""
     source, target = Revision(git, reviewed), Revision(git, shown)
     cited = {evidence.path for finding in findings for evidence in finding.evidence}
     moved = {path: path for path in cited if source.blobs.get(path) != target.blobs.get(path)}

@@ -1,23 +1,17 @@
-"""The stored findings that a command lists."""
+"""Listing the stored findings, as they stand in this work tree."""
 
-import os
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.findings.locate import Locator
+from clawsweep.findings.status import reopened
 from clawsweep.output.summaries import finding_summary
-from clawsweep.repo.git import Git
-from clawsweep.repo.snapshots import MAX_FILE_BYTES
-from clawsweep.secrets import MASK
 from clawsweep.state.dismissals import apply_dismissals, stored_dismissals
-from clawsweep.state.enums import UNRESOLVED
+from clawsweep.state.enums import UNRESOLVED, Severity
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding, report_order
-from clawsweep.text import compact, decode
 from clawsweep.workspace import Workspace
-
-CODE_IS_GONE = "The cited code is gone."
 
 
 class Filters(NamedTuple):
@@ -27,6 +21,7 @@ class Filters(NamedTuple):
     triage: str | None = None
     feature: str | None = None
     project: str | None = None
+    min_severity: Severity | None = None
 
 
 class Listing(NamedTuple):
@@ -34,21 +29,26 @@ class Listing(NamedTuple):
     elsewhere: int  # unresolved ones left out because their code is not in this work tree
 
 
-def list_findings(workspace: Workspace, filters: Filters | None = None) -> Listing:
-    matching = filter_findings(workspace, filters or Filters())
-    unresolved = [each for each in matching if each.status in UNRESOLVED and each.last_seen]
-    absent = absent_ids(workspace, unresolved) | caused_elsewhere(workspace.git, unresolved)
-    return Listing([each for each in matching if each.id not in absent], len(absent))
+def list_findings(workspace: Workspace, filters: Filters | None = None, locator: Locator | None = None) -> Listing:
+    """Returns the findings of the code at hand that match the filters, each at its present place."""
+    locator = locator or Locator(workspace)
+    matching = filter_findings(workspace, filters or Filters(), locator)
+    locator.prepare(matching)
+    # clawpatch stored quotes that need not be exact, so a missing one says nothing of its findings.
+    here = [
+        _placed(each, locator)
+        for each in matching
+        if each.status not in UNRESOLVED or not each.last_seen or locator.presence(each) in ("here", "edited")
+    ]
+    return Listing(here, len(matching) - len(here))
 
 
-def filter_findings(workspace: Workspace, filters: Filters) -> list[Finding]:
-    """Most severe first, with those whose code is not here."""
+def filter_findings(workspace: Workspace, filters: Filters, locator: Locator | None = None) -> list[Finding]:
+    """Returns the findings that match the filters, most severe first, wherever their code is."""
     store = workspace.store
-    findings = store.all(Finding)
-    bring_up_to_date(workspace, findings)
-    if filters.feature or filters.project:
-        features = [store.find(Feature, filters.feature, Exit.USAGE)] if filters.feature else store.all(Feature)
-        findings = _of_features(findings, in_project(features, filters.project))
+    findings = _with_present_status(store.all(Finding), locator or Locator(workspace))
+    if features := chosen_features(workspace, filters):
+        findings = _of_features(findings, features)
     matching = [
         finding
         for finding in findings
@@ -56,31 +56,28 @@ def filter_findings(workspace: Workspace, filters: Filters) -> list[Finding]:
         and filters.severity in (None, finding.severity)
         and filters.category in (None, finding.category)
         and filters.triage in (None, finding.triage_class)
+        and finding.reaches(filters.min_severity or "low")
     ]
     return sorted(matching, key=report_order)
 
 
+def chosen_features(workspace: Workspace, filters: Filters) -> list[Feature]:
+    """Returns the features that the filters name, and none if they name neither a feature nor a project."""
+    if not (filters.feature or filters.project):
+        return []
+    store = workspace.store
+    features = [store.find(Feature, filters.feature, Exit.USAGE)] if filters.feature else store.all(Feature)
+    return in_project(features, filters.project)
+
+
 def find_finding(workspace: Workspace, finding_id: str) -> Finding:
-    finding = workspace.store.find(Finding, finding_id)
-    bring_up_to_date(workspace, [finding])
-    return finding
-
-
-def bring_up_to_date(workspace: Workspace, findings: Sequence[Finding]) -> None:
-    """Gives each the status that it has in this work tree, without saving it."""
-    closed = [each for each in findings if each.status == "fixed" and _last_reason(each) == CODE_IS_GONE]
-    absent = absent_ids(workspace, closed)
-    if back := [each for each in closed if each.id not in absent]:  # as on a branch that lacks the fix
-        from clawsweep.findings.quotes import locate
-        from clawsweep.source.index import Index
-
-        index = Index(workspace, workspace.files())
-        for finding in back:
-            finding.status = "open" if locate(finding, index) else finding.status
-    apply_dismissals(findings, stored_dismissals(workspace.store))
+    """Returns one finding with the status and place that it has in this work tree."""
+    stored, locator = workspace.store.find(Finding, finding_id), Locator(workspace)
+    return _placed(_with_present_status([stored], locator)[0], locator)
 
 
 def features_of(workspace: Workspace, findings: Iterable[Finding]) -> dict[str, Feature]:
+    """Returns the features of these findings, by id."""
     found = (workspace.store.get(Feature, name) for name in {finding.feature_id for finding in findings})
     return {feature.id: feature for feature in found if feature}
 
@@ -91,36 +88,8 @@ def summaries(workspace: Workspace, findings: Sequence[Finding]) -> list[dict[st
     return [finding_summary(finding, features.get(finding.feature_id)) for finding in findings]
 
 
-def absent_ids(workspace: Workspace, findings: Iterable[Finding]) -> set[str]:
-    """Those whose cited code is not on disk, as after a switch of branch. Parses nothing."""
-    data = cache(lambda path: _peek(os.path.join(workspace.root, path)))
-    content = cache(lambda path: compact(decode(data(path))))
-
-    def holds(path: str, quote: str) -> bool:
-        verbatim = quote.encode(errors="replace") in data(path)
-        return verbatim or all(piece in content(path) for piece in compact(quote).split(MASK))
-
-    return {
-        each.id for each in findings if (place := each.place) and place.quote and not holds(place.path, place.quote)
-    }
-
-
-def caused_elsewhere(git: Git | None, findings: Sequence[Finding]) -> set[str]:
-    """Those that another branch causes in shared lines, by its change to a cited file that is here still untouched."""
-    caused = [(each, seen) for each in findings if (seen := each.last_seen) and seen.broken_by_change and seen.commit]
-    if not git or not caused:
-        return set()
-    branch = git.branch()
-    lacking = cache(lambda commit: git.changed_since_fork("HEAD", commit) - git.changed_since_fork(commit, "HEAD"))
-    return {
-        finding.id
-        for finding, seen in caused
-        if seen.branch != branch and any(each.path in lacking(seen.commit) for each in finding.evidence)
-    }
-
-
 def in_project(features: Sequence[Feature], project: str | None) -> list[Feature]:
-    """The features of a package, named by its name or its folder."""
+    """Returns the features of a package, named by its name or its folder."""
     if project is None:
         return list(features)
     folder = project.removeprefix("./").rstrip("/") or "."
@@ -139,13 +108,12 @@ def _of_features(findings: list[Finding], features: list[Feature]) -> list[Findi
     return [each for each in findings if each.feature_id in ids or (each.place and each.place.path in former)]
 
 
-def _last_reason(finding: Finding) -> str | None:
-    return finding.history[-1].reasoning if finding.history else None
+def _with_present_status(stored: Sequence[Finding], locator: Locator) -> list[Finding]:
+    findings = [reopened(each, locator) for each in stored]
+    apply_dismissals(findings, stored_dismissals(locator.store))
+    return findings
 
 
-def _peek(path: str) -> bytes:
-    """Only ever compared and never shown, so it can do without the costly check for links."""
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb", buffering=0) as file:
-        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES))
+def _placed(finding: Finding, locator: Locator) -> Finding:
+    is_edited = finding.status in UNRESOLVED and bool(finding.last_seen) and locator.presence(finding) == "edited"
+    return finding.model_copy(update={"evidence": locator.evidence(finding), "code_changed": is_edited})

@@ -10,9 +10,9 @@ from clawsweep.findings.claim import Claim, Observations
 from clawsweep.findings.closing import fixed_findings
 from clawsweep.findings.identity import distinct, match, new_id
 from clawsweep.findings.known import KnownFindings
-from clawsweep.findings.query import caused_elsewhere
+from clawsweep.findings.locate import file_digest
 from clawsweep.findings.quotes import lines_of
-from clawsweep.findings.status import refresh_features
+from clawsweep.findings.status import digests_around, move, refresh_features
 from clawsweep.mapping.ownership import Owners
 from clawsweep.mapping.update import current_features
 from clawsweep.repo.snapshots import WorkTree
@@ -24,16 +24,18 @@ from clawsweep.workspace import Workspace
 
 _RATINGS = ("severity", "confidence", "preexisting")
 _WORDS = ("title", "reasoning", "reproduction", "recommendation", "replacement")
+_MOST_CAUSES = 20  # files
 
 
 class Recorded(NamedTuple):
-    findings: list[Finding]
-    new_dismissals: list[str]
+    findings: list[Finding]  # all that count for this run, dismissed ones too, most severe first
+    new_dismissals: list[str]  # descriptions of those that the change itself adds
 
 
 def record_findings(
     target: Target, seen: Observations, run: Run, *, gated: bool, accept_new_dismissals: bool
 ) -> Recorded:
+    """Stores what a review found, closes what it shows to be fixed, and returns the findings that count for it."""
     store = target.workspace.store
     has_work = store.ids(Finding) or seen.claims
     with store.locked() if has_work else nullcontext():
@@ -44,33 +46,34 @@ def record_findings(
 
 class _Recorder:
     def __init__(self, target: Target, observed: Observations, run: Run, known: KnownFindings) -> None:
-        self._observed, self._run, self._target, self._memory = observed, run, target, known
+        self._observed, self._run, self._target, self._known = observed, run, target, known
         self._store = target.workspace.store
         self._added = {file.path: file.added for file in target.files}
         self._changed: dict[str, Finding] = {}
         self._run_by_id = cache(lambda name: self._store.get(Run, name))
+        self._is_checkout = not target.change or getattr(target.change, "is_checkout", True)
         self._is_committed = cache(target.is_committed)
+        self._digest_before = cache(lambda path: file_digest(target.trusted, path))
 
     def record(self) -> Recorded:
         basis = {id(each.claim): each.basis for each in self._observed.claims}
         refuted = [(each.claim, each.refutation) for each in self._observed.claims if each.refutation]
         claims = distinct([each.claim for each in self._observed.claims if not each.refutation])
-        known = match(claims, self._memory)
+        repeated = match(claims, self._known)
         seen = {}
         for position, claim in enumerate(claims):
-            finding = known[position].finding if position in known else self._new(claim)
+            finding = repeated[position].finding if position in repeated else self._new(claim)
+            finding = finding if self._may_change(finding) else finding.model_copy(deep=True)
             seen[finding.id] = self._sighted(finding, claim, basis[id(claim)])
         self._drop(refuted, seen)
-        for finding, why in list(fixed_findings(self._target, self._observed, self._memory, seen)):
+        unresolved = (each for each in self._known.findings.values() if each.status in UNRESOLVED)
+        unreported = [each for each in unresolved if each.id not in seen and self._may_change(each)]
+        for finding, why in list(fixed_findings(self._target, self._observed, self._known, unreported)):
             self._move(finding, "fixed", why)
         self._follow_edits(seen)
         self._save()
-        earlier = [*self._unmentioned(seen), *self._standing(seen)]
-        foreign = set() if self._target.change else caused_elsewhere(self._target.workspace.git, earlier)
-        findings = [self._as_judged(each) for each in (*seen.values(), *earlier) if each.id not in foreign]
-        added = [
-            f"{each.place.location}: {each.title} ({each.status})" for each in self._memory.new_dismissals.values()
-        ]
+        findings = [*map(self._known.as_judged, seen.values()), *self._still_standing(seen)]
+        added = [f"{each.place.location}: {each.title} ({each.status})" for each in self._known.new_dismissals.values()]
         return Recorded(sorted(findings, key=report_order), added)
 
     def _new(self, claim: Claim) -> Finding:
@@ -82,6 +85,7 @@ class _Recorder:
         )
 
     def _sighted(self, finding: Finding, claim: Claim, basis: str | None) -> Finding:
+        """Updates a finding from the claim that reports it, and returns it."""
         before = finding.model_copy()
         earlier = {each.path: each for each in reversed(finding.evidence)}  # for fields that we do not know
         finding.evidence = [earlier.get(each.path, each).model_copy(update=dict(each)) for each in claim.evidence]
@@ -90,60 +94,87 @@ class _Recorder:
             setattr(finding, field, getattr(claim, field))
         finding.triage = derive_triage(finding.category, finding.confidence)
         finding.created_by_run_id = finding.created_by_run_id or self._run.id
+        is_broken = bool(self._target.change) and not claim.preexisting and not self._is_new(claim.place)
         # What a check cites may be an untouched caller, broken by an edit elsewhere.
         committed = self._is_committed(claim.place.path) and (not claim.check or self._target.is_all_committed)
         finding.last_seen = Sighting(
             branch=self._target.branch,
             commit=self._target.head if committed else None,
+            checked_out=self._is_checkout,
             unit=basis,
-            broken_by_change=bool(self._target.change) and not claim.preexisting and not self._is_new(claim.place),
+            broken_by_change=is_broken,
+            before={} if claim.preexisting else self._causes(claim, anywhere=is_broken),
+            digests=digests_around(claim.evidence, self._target.index),
         )
         refuted_earlier = (
             finding.status == "false-positive" and finding.history and finding.history[-1].kind == "review"
         )
         if finding.status == "fixed" or refuted_earlier:
             self._move(finding, "open", "Reported again.")
-        if finding != before or finding.id not in self._memory.stored_ids:
+        finding.changed_by_fix = [] if finding.status == "uncertain" else None
+        if finding != before or finding.id not in self._known.stored_ids:
             self._changed[finding.id] = finding
         return finding
 
+    def _causes(self, claim: Claim, *, anywhere: bool) -> dict[str, str]:
+        """Returns the digests, before the change, of the claim's file or, with `anywhere`, of all the changed files."""
+        changed = [entry.path for entry in self._target.change.entries] if self._target.change else []
+        cited = [each.path for each in (claim.evidence if anywhere else [claim.place]) if each.path in changed]
+        paths = [*cited, *(self._added if anywhere and len(self._added) <= _MOST_CAUSES else ())]
+        return {path: self._digest_before(path) for path in paths}
+
+    def _may_change(self, finding: Finding) -> bool:
+        """Returns whether this review may write the record. One of other commits leaves the checkout's alone."""
+        if self._is_checkout or finding.id not in self._known.findings:
+            return True
+        return self._known.locator.origin(finding) == "own" and self._known.work_tree.origin(finding) != "own"
+
     def _drop(self, refuted: Sequence[tuple[Claim, str]], seen: dict[str, Finding]) -> None:
+        """Notes the claims that verification refuted, and dismisses the open findings that they repeat."""
         for claim, reason in refuted:
             message = f"{claim.place.location}: {claim.title}: refuted: {reason}"
             self._run.errors.append(RunError(message=message, code="refuted-drop"))
-        for position, (finding, _) in match([claim for claim, _ in refuted], self._memory).items():
-            if finding.id not in seen and finding.status in UNRESOLVED:
+        for position, (finding, _) in match([claim for claim, _ in refuted], self._known).items():
+            if finding.id not in seen and finding.status in UNRESOLVED and self._may_change(finding):
                 self._move(finding, "false-positive", f"Refuted: {refuted[position][1]}")
 
     def _follow_edits(self, seen: dict[str, Finding]) -> None:
-        for path in self._memory.followed_to.union(self._added):
-            for finding, place in self._memory.in_file(path):
-                if finding.id not in seen and finding.id in self._memory.stored_ids and place != finding.place:
-                    finding.evidence[0] = place
+        """Stores the present places of the findings in the files under review."""
+        for path in self._known.moved_to.union(self._added):
+            for finding, _ in self._known.in_file(path):
+                is_ours = finding.id not in seen and finding.id in self._known.stored_ids and self._may_change(finding)
+                if is_ours and (evidence := self._known.locator.evidence(finding)) != finding.evidence:
+                    finding.evidence = evidence
                     self._changed[finding.id] = finding
 
-    def _unmentioned(self, seen: dict[str, Finding]) -> Iterator[Finding]:
-        """Earlier findings on the lines under review still count, even if this run did not repeat them."""
-        for file in self._target.files:
-            for finding, place in self._memory.in_file(file.path):
-                unsettled = finding.id not in seen and finding.status in UNRESOLVED
-                if unsettled and (self._is_new(place) or self._is_of_this_change(finding)):
-                    yield finding
+    def _still_standing(self, seen: dict[str, Finding]) -> Iterator[Finding]:
+        """Yields the earlier findings that count though this run did not repeat them: a rerun must lift no gate.
+
+        They are those on the lines under review, and those of the features that were passed over.
+        """
+        passed_over, locator = self._target.passed_over, self._known.locator
+        for path in passed_over.union(self._added):
+            for finding, place in self._known.in_file(path):
+                is_in_change = self._is_new(place) or self._is_of_this_change(finding)
+                counts = path in passed_over or (is_in_change and finding.status not in DISMISSED)
+                if counts and finding.id not in seen and self._has_reporter(finding):
+                    judged = self._known.as_judged(finding)
+                    if judged.status in UNRESOLVED and locator.presence(finding) == "here":
+                        yield judged.model_copy(update={"evidence": locator.evidence(finding)})
+
+    def _has_reporter(self, finding: Finding) -> bool:
+        """Returns whether whoever found it, a check, a linter or a model, takes part in this run."""
+        if finding.linter:
+            return finding.linter in self._observed.linters
+        return bool(finding.check) or self._run.provider != "none"
 
     def _is_new(self, place: Evidence) -> bool:
         return place.path in self._added and not self._added[place.path].isdisjoint(lines_of(place))
 
-    def _standing(self, seen: dict[str, Finding]) -> Iterator[Finding]:
-        """Those of the features that were passed over: running a gate again must not lift it."""
-        for path in filter(self._memory.cites, self._target.passed_over):
-            for finding, _ in self._memory.in_file(path):
-                if finding.id not in seen and self._as_judged(finding).status in UNRESOLVED:
-                    yield finding
-
     def _is_of_this_change(self, finding: Finding) -> bool:
-        """Such as a defect that a removed line causes, which stands on an unchanged one."""
+        """Returns whether an earlier review of this change found it, as for a defect that a removed line causes."""
         last, base = finding.last_seen, self._run.base_sha
-        if not last or not base or finding.check or last.branch != self._target.branch:
+        if not last or not base or finding.check or finding.linter or last.branch != self._target.branch:
             return False
         is_in_view = last.commit is not None or isinstance(self._target.index.snapshot, WorkTree)
         first = self._run_by_id(finding.created_by_run_id)
@@ -151,30 +182,29 @@ class _Recorder:
 
     @cached_property
     def _ids_in_units(self) -> set[str]:
-        return {known.finding.id for known in self._memory.in_units(self._observed.units)}
-
-    def _as_judged(self, finding: Finding) -> Finding:
-        excuse_fails = finding.status in DISMISSED and not self._memory.is_excused(finding)
-        return finding.model_copy(update={"status": "open"}) if excuse_fails else finding
+        return {known.finding.id for known in self._known.in_units(self._observed.units)}
 
     def _move(self, finding: Finding, status: FindingStatus, why: str) -> None:
-        finding.move_to(HistoryEntry(run_id=self._run.id, kind="review", status=status, reasoning=why))
+        entry = HistoryEntry(run_id=self._run.id, kind="review", status=status, reasoning=why)
+        move(finding, entry, self._known.locator)
         self._changed[finding.id] = finding
 
     def _save(self) -> None:
-        if orphans := [finding for finding in self._changed.values() if not finding.feature_id]:
+        """Writes the changed findings, but for the copies of records that this review may not change."""
+        changed = [each for each in self._changed.values() if self._known.findings.get(each.id, each) is each]
+        if orphans := [finding for finding in changed if not finding.feature_id]:
             assign_features(self._target.workspace, orphans)
-        for finding in self._changed.values():
+        for finding in changed:
             self._store.save(finding)
-        refresh_features(self._store, self._changed.values())
+        refresh_features(self._store, changed)
 
     @cached_property
     def _taken_ids(self) -> set[str]:
-        return self._memory.stored_ids | set(self._memory.findings)
+        return self._known.stored_ids | set(self._known.findings)
 
 
 def assign_features(workspace: Workspace, findings: Sequence[Finding]) -> None:
-    """Maps the repository only if the stored map lacks a finding's file."""
+    """Links each finding to the feature that owns its file. Maps the repository if the stored map lacks one."""
     places = [(finding, finding.place) for finding in findings if finding.place]
     owners = Owners(workspace.store.mentioning(Feature, {place.path for _, place in places}))
     if not all(owners.of(place.path, place.symbol) for _, place in places):

@@ -10,9 +10,9 @@ _BREAK = "\u200b"  # a zero-width space, which undoes a token without changing h
 _PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|_(?:(?<![^\W_]_)|(?![^\W_]))")
 _LINE_START = re.compile(r"^(?:[#+=:-]|\d+[.)])", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
-_LINKED = re.compile(r"@|#(?=\d)|:(?=//)|:(?<![\w:]:)(?=[\w+-]+:)|www(?=\.)|[Gg][Hh](?=-\d)")
+_LINKED = re.compile(r"@|[#!%](?=\d)|:(?=//)|:(?<![\w:]:)(?=[\w+-]+:)|www(?=\.)|[Gg][Hh](?=-\d)")
 # One quick scan for all that `_without_inlines` acts on, since most prose has none of it.
-_ANY_INLINE = re.compile(r"[\\`*\[\]|~$_&<>@#:.-](?<![^w]\.)(?<![^Hh]-)")
+_ANY_INLINE = re.compile(r"[\\`*\[\]|~$_&<>@#!%:.-](?<![^w]\.)(?<![^Hh]-)")
 _CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 
 

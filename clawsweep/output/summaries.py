@@ -27,6 +27,7 @@ def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]
         "replacement": finding.replacement,
         "serious": finding.is_serious,
         "preexisting": finding.preexisting,
+        "codeChanged": finding.code_changed,
         "check": finding.check,
         "linter": finding.linter,
         "dispute": finding.dispute,

@@ -1,5 +1,6 @@
 """The feature and project records."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from pydantic import Field
 from clawsweep.state.base import Dated, Id, Model, now
 from clawsweep.state.config import Commands
 from clawsweep.state.enums import Confidence
+from clawsweep.text import digest
 
 FeatureKind = Literal[
     "cli-command",
@@ -100,6 +102,11 @@ class Feature(Dated):
     @property
     def id(self) -> str:
         return self.feature_id
+
+    def content_digest(self, read: Callable[[str], str | None]) -> str:
+        """Returns the digest of its owned files, as `reviewed` stores it. `read` gives the text of a path."""
+        paths = sorted({owned.path for owned in self.owned_files})
+        return digest(*(f"{path}\n{read(path) or ''}" for path in paths))[:16]
 
 
 class ProjectGit(Model):

@@ -15,6 +15,7 @@ from clawsweep.state.enums import (
     Severity,
     Triage,
 )
+from clawsweep.text import digest
 
 Line = Annotated[int | None, AfterValidator(lambda line: line or None)]
 _SUGGESTIONS = ("maintainability", "test-gap", "docs-gap")
@@ -47,9 +48,12 @@ class Sighting(Model):
     """Where a review last saw the defect."""
 
     branch: str | None = None
-    commit: str | None = None
+    commit: str | None = None  # None for uncommitted code
+    checked_out: bool = True  # False for a review of other commits, such as a pull request's
     unit: str | None = None  # digest of the code and context that the finding was made from
     broken_by_change: bool = False  # the cited lines are older than the change, so other branches have them too
+    before: dict[str, str] = Field(default_factory=dict)  # by path, digests of the files before that change
+    digests: dict[str, str] = Field(default_factory=dict)  # of the "symbols" and the "files" that it cites
 
 
 class Finding(Dated):
@@ -81,6 +85,8 @@ class Finding(Dated):
     preexisting: bool = False  # older than the change that was under review; fails no gate
     last_seen: Sighting | None = None
     revalidated_against: str | None = None  # digest of the code and context at the last revalidation
+    changed_by_fix: list[str] | None = None  # the parts of its code that its fix changed: see findings/status.py
+    code_changed: bool = Field(default=False, exclude=True)  # in a list: its cited lines have been edited since
 
     @property
     def id(self) -> str:
@@ -113,6 +119,11 @@ class Finding(Dated):
         return SEVERITIES.index(self.severity) <= SEVERITIES.index(severity)
 
 
+def code_digest(text: str | None) -> str:
+    """Returns the short digest by which a record knows some code again."""
+    return digest(text or "")[:12]
+
+
 def derive_triage(category: Category, confidence: Confidence) -> Triage:
     by_category: dict[str, Triage] = {
         "test-gap": "test-gap",
@@ -124,9 +135,11 @@ def derive_triage(category: Category, confidence: Confidence) -> Triage:
 
 
 def report_order(finding: Finding) -> tuple[Any, ...]:
+    """Returns the key that sorts the most severe finding first."""
     return SEVERITIES.index(finding.severity), CONFIDENCES.index(finding.confidence), finding.title, finding.id
 
 
 def work_order(finding: Finding) -> tuple[Any, ...]:
+    """Returns the key that sorts confirmed bugs first, then security, data loss and concurrency."""
     group = 0 if finding.triage_class == "confirmed-bug" else 1 if finding.category in _URGENT else 2
     return group, CONFIDENCES.index(finding.confidence), *report_order(finding)
