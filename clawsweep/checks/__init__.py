@@ -13,7 +13,7 @@ def run_checks(diff: Diff) -> list[Claim]:
     parsable = []
     for file in diff.files:
         # Markers explain a syntax error, and either makes the file's symbols unreliable.
-        broken = list(conflict_markers(file) or new_syntax_error(file))
+        broken = list(conflict_markers(file) or new_syntax_error(file, diff))
         claims += broken
         parsable += [] if broken else [file]
     if functions := changed_functions(diff, parsable):

@@ -34,7 +34,8 @@ class _Token(NamedTuple):
 
 def read_outline(text: str) -> Outline:
     """Returns the tables with their columns, and the routines, views, types and indexes."""
-    tokens, symbols, at = list(_tokens(text)), [], 0
+    tokens, at = list(_tokens(text)), 0
+    symbols: list[Symbol] = []
     while at < len(tokens):
         head = range(at + 1, min(at + _MOST_MODIFIERS, len(tokens) - 1)) if tokens[at].key == "create" else ()
         what = next((place for place in head if tokens[place].key in _KINDS or tokens[place].key == ";"), None)
