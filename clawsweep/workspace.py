@@ -41,6 +41,14 @@ class Workspace:
     def relative(self, path: Path) -> str | None:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else None
 
+    def path_from_root(self, path: Path) -> str:
+        """An absolute path as git names it, with "" for the root. One outside the root is refused."""
+        # A file is not resolved: it may be a link, which a change can have edited.
+        inside = self.relative(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+        if inside is None:
+            raise ClawsweepError(f"{path} is outside {self.root}", Exit.USAGE, "Name paths in the repository.")
+        return "" if inside == "." else inside
+
     @property
     def state_folder(self) -> str:
         return self.relative(self.store.folder) or DEFAULT_STATE_DIR

@@ -7,11 +7,18 @@ from typing import IO, Any, NamedTuple, get_args
 
 import click
 
+from clawsweep.api.reviews import (
+    MAX_REPORT_BYTES,
+    ChangeChoice,
+    Depth,
+    FeatureChoice,
+    LintReport,
+    ReviewRequest,
+    read_sarif,
+)
 from clawsweep.cli.change_options import change_options
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.repo.change import ChangeChoice
-from clawsweep.review.request import FeatureChoice, ReviewRequest
 from clawsweep.state.enums import SEVERITIES, Mode, Severity
 from clawsweep.state.runs import Shard
 from clawsweep.text import decode
@@ -28,6 +35,9 @@ class ReviewFlags(NamedTuple):
     feature_list: str | None
     project: str | None
     shard: Shard | None
+    depth: Depth
+    intent: str | None
+    lint_report: tuple[LintReport, ...]
     mode: Mode
     prompt_file: str | None
     no_verify: bool
@@ -51,13 +61,16 @@ class ReviewFlags(NamedTuple):
         return None if choice == FeatureChoice() else choice
 
     def request(self, command: str, default: ChangeChoice, *, or_next_feature: bool = False) -> ReviewRequest:
-        """`default` is the change to review when the flags select nothing."""
+        """The request that the flags make. `default` is the change to review when the flags select nothing."""
         change, features = self.change, self.features
         unselected = not (change or features)
         return ReviewRequest(
             change=default if unselected else change,
             features=features,
             provider=self.provider,
+            depth=self.depth,
+            intent=self.intent or "",
+            lint_reports=self.lint_report,
             mode=self.mode,
             guidance=self.prompt_file or "",
             verify=not self.no_verify,
@@ -81,6 +94,18 @@ def _text_up_to(most: int) -> Callable[[click.Context, click.Parameter, IO[bytes
     return read
 
 
+def _intent(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is None or not value.startswith("@"):
+        return value
+    return _text_up_to(MAX_GUIDANCE_BYTES)(context, parameter, _FILE.convert(value[1:], parameter, context))
+
+
+def _lint_reports(
+    _context: click.Context, _parameter: click.Parameter, files: tuple[IO[bytes], ...]
+) -> tuple[LintReport, ...]:
+    return tuple(report for file in files for report in read_sarif(file.read(MAX_REPORT_BYTES + 1), file.name))
+
+
 def _shard(_context: click.Context, _parameter: click.Parameter, value: str | None) -> Shard | None:
     if value is None:
         return None
@@ -98,9 +123,23 @@ _OPTIONS = (
     click.option("--feature-list", type=_FILE, callback=_text_up_to(MAX_LIST_BYTES), help="Feature ids, one a line."),
     click.option("--project", metavar="NAME_OR_ROOT", help="Only features of this package."),
     click.option("--shard", metavar="I/N", callback=_shard, help="Review the I-th of N even parts of the repository."),
+    click.option(
+        "--depth",
+        type=click.Choice(get_args(Depth)),
+        default="normal",
+        help="quick looks nothing up; deep adds a second reviewer.",
+    ),
+    click.option("--intent", metavar="TEXT|@FILE", callback=_intent, help="What the change is meant to do."),
+    click.option(
+        "--lint-report",
+        type=_FILE,
+        multiple=True,
+        callback=_lint_reports,
+        help="A linter's SARIF; - is stdin. May be repeated.",
+    ),
     click.option("--mode", type=click.Choice(get_args(Mode)), default="default", help="deslopify looks for cleanup."),
     click.option("--prompt-file", type=_FILE, callback=_text_up_to(MAX_GUIDANCE_BYTES), help="Guidance; - is stdin."),
-    click.option("--no-verify", is_flag=True, help="Skip the second call, which tries to refute each finding."),
+    click.option("--no-verify", is_flag=True, help="Let a doubtful finding fail the gate with no second look."),
     click.option("--tools", is_flag=True, help="Let an agent read a private copy of the repository."),
     click.option("--fail-on", type=click.Choice(SEVERITIES), help="Exit 9 for an open finding at or above this."),
     click.option("--accept-new-dismissals", is_flag=True, help="Let dismissals that the change adds lift the gate."),

@@ -1,28 +1,50 @@
 """Running a review with its progress shown, and printing what it found."""
 
+import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import click
 
-from clawsweep.api.reviews import review
+from clawsweep.api.results import summaries
+from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResult, announce, review
 from clawsweep.api.worktree import fix_command
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.findings.query import features_of
 from clawsweep.output import escape
 from clawsweep.output.plain import account_lines, plain_finding, verdict_line
-from clawsweep.output.summaries import finding_summary
 from clawsweep.progress import Listener, Progress
-from clawsweep.review.request import ReviewRequest, ReviewResult
+from clawsweep.state.enums import Severity
+from clawsweep.state.findings import Finding
 from clawsweep.state.runs import FILE_STATUSES
 from clawsweep.text import plural
+
+_WITHOUT_A_CHANGE = (
+    "`clawsweep review --commit HEAD` reviews the last commit.",
+    "`clawsweep review --all PATH` audits existing code.",
+)
 
 
 def run_review(session: Session, request: ReviewRequest) -> ReviewResult:
     with review_progress(session) as progress:
-        return review(session.workspace, request, progress=progress)
+        return review(session.workspace, request, progress=progress, approve=approver(session))
+
+
+def approver(session: Session) -> Approver:
+    """What decides on a costly review or an audit that was not asked for: on a terminal the user, else nobody."""
+
+    def ask(estimate: Estimate) -> bool:
+        cost = f"about {plural(estimate.tokens, 'token')} in {plural(estimate.calls, 'call')}"
+        subject = escape.line(estimate.subject)
+        if estimate.instead_of_change:
+            return click.confirm(
+                f"This branch has no change to review.\nAudit the {subject} instead ({cost})?", err=True
+            )
+        return click.confirm(f"A review of the {subject} sends {cost}. Go on?", err=True)
+
+    return ask if session.interactive else announce
 
 
 @contextmanager
@@ -33,28 +55,37 @@ def review_progress(session: Session) -> Iterator[Listener]:
         return
     from clawsweep.output.terminal import progress_bar
 
-    def show(event: Progress) -> None:
-        match event.details:
-            case {"done": int(done), "total": int(total)}:
-                advance(event.stage, done, total)
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress_bar(session.color)))  # not before a question is answered
 
-    with progress_bar(session.color) as advance:
+        def show(event: Progress) -> None:
+            match event.details:
+                case {"done": int(done), "total": int(total)}:
+                    bar()(event.stage, done, total)
+
         yield show
 
 
 def reviewed_count(outcome: ReviewResult) -> int:
-    """Features for a review of features, files for a change."""
+    """The number of files that were reviewed, or in an audit of features."""
     run = outcome.run
     files = run.coverage["reviewed"] + run.coverage["cached"]
     return files if run.base_sha or not files else len(run.claimed_feature_ids)
 
 
-def outcome_details(session: Session, outcome: ReviewResult) -> dict[str, Any]:
+def outcome_details(session: Session, outcome: ReviewResult, min_severity: Severity | None = None) -> dict[str, Any]:
     """The JSON keys that `review` and `ci` have beyond clawpatch's."""
-    run, features = outcome.run, features_of(session.workspace, outcome.open_findings)
+    run = outcome.run
     return {
-        "complete": run.status == "completed" and not run.gaps and not run.coverage["unreviewed"],
-        "items": [finding_summary(each, features.get(each.feature_id)) for each in outcome.open_findings],
+        "complete": outcome.complete,
+        "subject": outcome.subject,
+        **({"summary": run.summary} if session.json else {}),
+        "items": summaries(session.workspace, _shown(outcome, min_severity)),
+        "waiting": [
+            {"prompt": str(each.prompt_path), "schema": str(each.schema_path), "answer": str(each.answer_path)}
+            | {"newPart": each.more_path and str(each.more_path)}
+            for each in outcome.waiting
+        ],
         "coverage": {status: run.coverage[status] for status in FILE_STATUSES},
         "files": [account.as_json() for account in run.files],
         "dropped": [error.as_json() for error in run.dropped],
@@ -64,6 +95,9 @@ def outcome_details(session: Session, outcome: ReviewResult) -> dict[str, Any]:
 
 
 def next_step(session: Session, outcome: ReviewResult) -> str:
+    """The command to suggest after a review."""
+    if outcome.waiting:
+        return shlex.join(["clawsweep", *outcome.run.args])
     if outcome.open_findings:
         return fix_command(session.workspace, outcome.open_findings[0].id)
     if outcome.run.coverage["unreviewed"]:
@@ -72,18 +106,28 @@ def next_step(session: Session, outcome: ReviewResult) -> str:
 
 
 def print_outcome(
-    session: Session, outcome: ReviewResult, result: dict[str, Any], *, show_dropped: bool = False
+    session: Session,
+    outcome: ReviewResult,
+    result: dict[str, Any],
+    *,
+    show_dropped: bool = False,
+    min_severity: Severity | None = None,
 ) -> None:
-    """`result` is the command's JSON object; when piped, its scalar keys follow the findings."""
+    """Print a review. `result` is the command's JSON object; when piped, its scalar keys follow the findings."""
     if session.json:
         session.emit(result)
         return
-    findings = outcome.open_findings
-    notes = account_lines(outcome.run, len(outcome.findings) - len(findings), show_dropped=show_dropped)
+    findings = _shown(outcome, min_severity)
+    notes = account_lines(outcome.run, len(outcome.findings) - len(outcome.open_findings), show_dropped=show_dropped)
     notes += [f"Dismissed by this change: {escape.line(each)}" for each in outcome.new_dismissals]
+    if hidden := len(outcome.open_findings) - len(findings):
+        notes.append(f"{plural(hidden, 'more finding')} below {min_severity}, not shown.")
+    if outcome.nothing_to_review and session.command == "review" and not findings:
+        notes += _WITHOUT_A_CHANGE
     if outcome.features_left:
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
-    commands = {each.id: result["next"].replace(findings[0].id, each.id) for each in findings}
+    command = fix_command(session.workspace, "ID") if findings else ""
+    commands = {each.id: command.replace("ID", each.id) for each in findings}
     heading = verdict_line(outcome.run, len(findings), escape.line(outcome.subject))
     if session.on_terminal:
         from clawsweep.output.terminal import print_review
@@ -92,3 +136,7 @@ def print_outcome(
     else:
         blocks = [plain_finding(each, commands[each.id]) for each in findings]
         click.echo("\n\n".join([*blocks, "\n".join([heading, *notes]), scalar_lines(result)]))
+
+
+def _shown(outcome: ReviewResult, min_severity: Severity | None) -> list[Finding]:
+    return [each for each in outcome.open_findings if each.reaches(min_severity or "low")]

@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,8 @@ from clawsweep.secrets import mask
 from clawsweep.text import json_text
 from clawsweep.workspace import Workspace, open_workspace
 
+_WORKSPACE = "clawsweep.workspace"
+
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -29,6 +30,7 @@ class Session:
     def __init__(self) -> None:
         context = click.get_current_context()
         self._flags: dict[str, Any] = context.meta.get(FLAGS, {})
+        self._shared = context.meta
         self.command = context.command.name or ""
         self.json = bool(self._flags.get("json"))
         self.plain = bool(self._flags.get("plain"))
@@ -38,8 +40,16 @@ class Session:
         self.interactive = self.on_terminal and sys.stdin.isatty() and not self._flags.get("no_input")
         logging.getLogger("clawsweep").handlers = [_Warnings()]
 
-    @cached_property
+    @property
     def workspace(self) -> Workspace:
+        """The command's workspace, opened once however many sessions it makes."""
+        if _WORKSPACE not in self._shared:
+            self._shared[_WORKSPACE] = self.open_workspace()
+        workspace: Workspace = self._shared[_WORKSPACE]
+        return workspace
+
+    def open_workspace(self) -> Workspace:
+        """The workspace that the global flags name, with its config as it is now."""
         config = self._flags.get("config") or os.environ.get("CLAWPATCH_CONFIG")
         state_dir = self._flags.get("state_dir") or os.environ.get("CLAWPATCH_STATE_DIR")
         workspace = open_workspace(self._flags.get("root"), state_dir, Path(config) if config else None)

@@ -8,7 +8,7 @@ from clawsweep.findings.claim import Claim
 from clawsweep.findings.known import Known, KnownFindings
 from clawsweep.findings.quotes import lines_of, same_place, span_of
 from clawsweep.state.base import short_id
-from clawsweep.state.enums import DISMISSED, SEVERITIES
+from clawsweep.state.enums import CONFIDENCES, DISMISSED, SEVERITIES
 from clawsweep.state.findings import Evidence
 from clawsweep.text import compact
 
@@ -16,23 +16,29 @@ _ALIKE = 0.5  # the share of their words that two titles of one defect have in c
 
 
 def distinct(claims: Sequence[Claim]) -> list[Claim]:
-    """Without second reports of one defect. The earlier claim stays, so list those of built-in checks first."""
+    """The claims without second reports of one defect. The earlier stays, so list those of built-in checks first."""
     kept: list[Claim] = []
     on_line: dict[tuple[str, int], list[Claim]] = defaultdict(list)
     for claim in claims:
         neighbours = [on_line[claim.place.path, line] for line in lines_of(claim.place)]
         twins = [other for earlier in neighbours for other in earlier if _same_defect(claim, other)]
-        if twins:  # the graver rating stands, so that the order of the reports lifts no gate
-            twins[0].severity = min(twins[0].severity, claim.severity, key=SEVERITIES.index)
-            twins[0].preexisting &= claim.preexisting
+        if twins:
+            keep_graver_rating(twins[0], claim)
         else:
             for earlier in (kept, *neighbours):
                 earlier.append(claim)
     return kept
 
 
+def keep_graver_rating(kept: Claim, twin: Claim) -> None:
+    """Give the kept claim the graver rating of the two, so that the order of the reports lifts no gate."""
+    kept.severity = min(kept.severity, twin.severity, key=SEVERITIES.index)
+    kept.confidence = min(kept.confidence, twin.confidence, key=CONFIDENCES.index)
+    kept.preexisting &= twin.preexisting
+
+
 def match(claims: Sequence[Claim], memory: KnownFindings) -> dict[int, Known]:
-    """By each claim's position, the known finding that it repeats. Two defects on one line stay two."""
+    """The known finding that each claim repeats, by the claim's position. Two defects on one line stay two."""
     alike: dict[tuple[str, str, str], list[Known]] = defaultdict(list)
     for path in {claim.place.path for claim in claims}:
         for known in memory.in_file(path):
@@ -54,21 +60,23 @@ def match(claims: Sequence[Claim], memory: KnownFindings) -> dict[int, Known]:
 
 
 def new_id(claim: Claim, taken: Container[str]) -> str:
-    """The same on every machine for the same code, so that other tools can use it as a fingerprint."""
-    parts = *_identity(claim.place), claim.check or claim.category
+    """An unused id for a claim, the same on every machine for the same code, so that it serves as a fingerprint."""
+    parts = *_identity(claim.place), claim.check or claim.linter or claim.category
     return next(name for number in count() if (name := short_id("fnd", *parts, str(number))) not in taken)
 
 
 def _same_defect(claim: Claim, earlier: Claim) -> bool:
+    if claim.linter != earlier.linter:  # a linter's remark on a line says nothing of a defect there
+        return False
     if earlier.check and not claim.check:
         family = ("security",) if earlier.category == "security" else ("bug", "api-contract", "build-release")
         return claim.category in family
-    return claim.category == earlier.category and _overlap(claim.title, earlier.title) == 1
+    return claim.category == earlier.category and title_overlap(claim.title, earlier.title) == 1
 
 
 def _may_repeat(claim: Claim, known: Known) -> bool:
     finding, place = known
-    if claim.check != finding.check:
+    if (claim.check, claim.linter) != (finding.check, finding.linter):
         return False
     # Equal lines in one symbol are one place, unless a nearer claim takes it first.
     twin = bool(place.symbol) and _identity(place) == _identity(claim.place)
@@ -77,7 +85,7 @@ def _may_repeat(claim: Claim, known: Known) -> bool:
     # A dismissal covers the lines that a person judged, and a finding without lines does not cover its whole file.
     (start, end), (first, last) = span_of(claim.place), span_of(place)
     covered = twin or first <= start <= end <= last or (first > 0 and finding.status not in DISMISSED)
-    return claim.category == finding.category and (covered or _overlap(claim.title, finding.title) >= _ALIKE)
+    return claim.category == finding.category and (covered or title_overlap(claim.title, finding.title) >= _ALIKE)
 
 
 def _identity(place: Evidence) -> tuple[str, str, str]:
@@ -85,10 +93,11 @@ def _identity(place: Evidence) -> tuple[str, str, str]:
 
 
 def _likeness(claim: Claim, known: Known, memory: KnownFindings) -> tuple[bool, bool, float, bool]:
-    named, words = claim.repeats == known.finding.id, _overlap(claim.title, known.finding.title)
+    named, words = claim.repeats == known.finding.id, title_overlap(claim.title, known.finding.title)
     return same_place(claim.place, known.place), named, words, memory.is_excused(known.finding)
 
 
-def _overlap(one: str, other: str) -> float:
+def title_overlap(one: str, other: str) -> float:
+    """The share of their words that two titles have in common."""
     words, others = set(one.lower().split()), set(other.lower().split())
     return len(words & others) / max(len(words | others), 1)

@@ -1,8 +1,10 @@
 """Places in the code: checking a quote against a file, and finding cited code again after edits."""
 
+import html
+import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate
 
@@ -12,8 +14,13 @@ from clawsweep.state.findings import Evidence, Finding
 from clawsweep.text import compact
 
 MAX_QUOTED_LINES = 20
+_LONGEST_QUOTE = 100_000
+_LONGEST_GAP = 60  # lines that `...` may stand for
+_WRAPPED = re.compile(r"(`{1,3}|[\"'])(?:(?<=```)\w*\n)?(.+)\1", re.DOTALL)
+_ELLIPSIS = re.compile(r"(?:(?://|#) ?)?\[?(?:\.\.\.|\u2026)\]?")
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u2013\u2212", "\"\"''--")
 _DISTINCTIVE = 8  # a shorter quote, such as `return`, proves nothing away from its stated line
-_MARGIN = re.compile(r"^\s*(?:\d+[+ ]? ?|[-+] )", re.MULTILINE)
+_MARGIN = re.compile(r"^[ \t]*(?:\d+[+:| ]? ?|[-+>] ?)", re.MULTILINE)
 
 
 def cite(file: SourceFile, start: int, end: int | None = None) -> Evidence:
@@ -34,7 +41,7 @@ def lines_of(evidence: Evidence) -> range:
 
 
 def occurrences(file: SourceFile, quote: str, *, whole_lines: bool = False, starting: Span | None = None) -> list[Span]:
-    """`starting` limits the lines on which one may start."""
+    """The lines on which a text stands, ignoring white space. `starting` limits the lines on which it may start."""
     text, ends = _compacted(file)
     wanted, found = compact(quote), []
     lines = starting or (1, len(ends))
@@ -52,12 +59,43 @@ def find_quote(file: SourceFile, quote: str, line: int | None) -> Span | None:
     """Where a model's quote really stands, nearest to the line that it gave."""
     if line and line > 0 and (spans := occurrences(file, quote, starting=(line, line))):
         return spans[0]
-    # Models sometimes copy the line numbers and signs of the prompt.
-    spans = occurrences(file, quote) or occurrences(file, _MARGIN.sub("", quote))
+    spans = spans_of_quote(file, quote)
     span = _nearest(spans, line)
     if span and len(compact(quote)) < _DISTINCTIVE and len(spans) > 1 and abs(span[0] - (line or 0)) > 2:
         return None
     return span
+
+
+def spans_of_quote(file: SourceFile, quote: str, *, old_side: bool = False) -> list[Span]:
+    """Everywhere that a model's quote stands, as written or else in the first form that is plainly the same text."""
+    for form in dict.fromkeys(_forms(quote[:_LONGEST_QUOTE], old_side)):
+        if spans := occurrences(file, form) or _with_gaps(file, form):
+            return spans
+    return []
+
+
+def _forms(quote: str, old_side: bool) -> Iterator[str]:
+    """The quote, then without what models add: Markdown, margins, the other side of a diff, escapes, typography."""
+    yield quote
+    bare = wrapped[2] if (wrapped := _WRAPPED.fullmatch(quote.strip())) else quote
+    one_side = re.sub(r"(?m)^\d*\+ .*" if old_side else r"(?m)^- .*", "", bare)
+    for text in (bare, _MARGIN.sub("", bare), _MARGIN.sub("", one_side)):
+        yield text
+        yield json.dumps(text, ensure_ascii=False)[1:-1]
+        yield re.sub(r"""\\([nt"'\\/`*_])""", lambda escape: " " if escape[1] in "nt" else escape[1], text)
+        yield html.unescape(text).translate(_TYPOGRAPHY)
+
+
+def _with_gaps(file: SourceFile, quote: str) -> list[Span]:
+    """Where the pieces of a quote that leaves something out with `...` stand, close together and in order."""
+    pieces = [piece for piece in _ELLIPSIS.split(quote) if compact(piece)]
+    if not _ELLIPSIS.search(quote) or len(compact("".join(pieces))) < _DISTINCTIVE:
+        return []
+    spans = occurrences(file, pieces[0])[:100]
+    for piece in pieces[1:10]:
+        later = ((start, occurrences(file, piece, starting=(end, end + _LONGEST_GAP))) for start, end in spans)
+        spans = [(start, found[0][1]) for start, found in later if found]
+    return spans
 
 
 def relocate(file: SourceFile, evidence: Evidence, *, whole_lines: bool = True) -> Evidence | None:

@@ -1,1 +1,1 @@
-"""From a change or features to units, packets and checked findings."""
+"""Reviewing with a model: from a change or features to packets, passes and checked claims."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from clawsweep.providers.base import Answer
 from clawsweep.state.base import describe
@@ -29,34 +29,36 @@ class Reported(_Part):
     severity: Severity
     confidence: Confidence
     recommendation: str
+    replacement: str | None = None
     preexisting: bool
     repeats: str | None
 
 
 class Malformed(str):
-    """Stands for a finding that does not fit the schema, so that the others in its answer survive."""
+    """What is wrong with a finding that does not fit the schema. It takes that one's place, so the others survive."""
 
 
 def _or_malformed(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
     try:
         return validate(value)
     except ValidationError as error:
-        return Malformed(describe(error))
+        title = value.get("title") if isinstance(value, dict) else None
+        return Malformed(f"{title or 'a finding'}: it does not fit the schema: {describe(error)}")
 
 
-class ReviewAnswer(_Part):
+class QuickAnswer(_Part):
+    """A review by a model that may look nothing up."""
+
+    summary: str | None = None
     findings: list[Annotated[Reported, WrapValidator(_or_malformed)]]
     resolved: list[str]
+
+
+class ReviewAnswer(QuickAnswer):
     need: list[str]
 
 
-class GatedAnswer(ReviewAnswer):
-    """Under a gate no finding may be lost to its form, so one that does not fit makes the whole answer malformed."""
-
-    findings: list[Reported]
-
-
-class Verdict(_Part):
+class ClaimVerdict(_Part):
     claim: int
     reasoning: str
     refuted: bool
@@ -64,4 +66,11 @@ class Verdict(_Part):
 
 
 class VerifyAnswer(_Part):
-    verdicts: list[Verdict]
+    verdicts: list[ClaimVerdict]
+    need: list[str] = Field(default_factory=list)
+
+
+class LookupRequests(_Part):
+    """The arguments of the `look_up` tool."""
+
+    requests: list[str]

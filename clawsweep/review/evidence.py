@@ -1,13 +1,15 @@
 """Checking what a model reported against the files."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from clawsweep.changes.diff import FileDiff
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.findings.claim import Claim
-from clawsweep.findings.quotes import cite, find_quote, lines_of, occurrences, span_of
+from clawsweep.findings.quotes import cite, find_quote, lines_of, occurrences, span_of, spans_of_quote
+from clawsweep.repo.paths import join
 from clawsweep.review.answers import Quote, Reported
-from clawsweep.secrets import mask
+from clawsweep.secrets import MASK, mask
 from clawsweep.source.excerpts import show_path
 from clawsweep.source.index import Index
 from clawsweep.state.findings import Evidence
@@ -16,12 +18,35 @@ from clawsweep.text import compact, squeeze
 MAX_TITLE = 200
 MAX_PROSE = 4000
 MAX_EVIDENCE = 6
+_AROUND_PATH = re.compile(r"^(?:## |[`'\"])+|(?:[`'\"]|:\d{1,9}|-\d{1,9}| \([^()]{1,300}\)){1,4}$")
 
 
 def check_quote(quote: Quote, index: Index, units: Sequence[UnitWithContext]) -> Evidence | None:
     """Evidence at the place where the quote really is; None for an invented path or quote."""
-    path = quote.path.removeprefix("./")
-    path = next((each for each in {unit.file.path for unit in units} if path in (each, show_path(each))), path)
+    places = (_in_file(quote, path, index, units) for path in _paths_meant(quote.path, units))
+    return next(filter(None, places), None)
+
+
+def _paths_meant(written: str, units: Sequence[UnitWithContext]) -> Iterator[str]:
+    """The paths that a model may mean: as written, without what a diff or a link adds, or a packet's by its end."""
+    own = {
+        name: unit.file.path for unit in units for name in (unit.file.renamed_from, show_path(unit.file.path)) if name
+    }
+    yield written
+    yield own.get(written, written)
+    plain = join(_AROUND_PATH.sub("", written.strip()).replace("\\", "/")).lstrip("/")
+    parts = plain.split("/")[-40:]
+    yield from (
+        own.get(end, end)
+        for end in ("/".join(parts[start:]) for start in range(len(parts)))
+        if end in (plain, plain[2:], *own)
+    )
+    shown = dict.fromkeys([*own.values(), *(each.file.path for unit in units for each in unit.context)])
+    if len(alike := [path for path in shown if path.endswith(f"/{plain}") or plain.endswith(f"/{path}")]) == 1:
+        yield alike[0]
+
+
+def _in_file(quote: Quote, path: str, index: Index, units: Sequence[UnitWithContext]) -> Evidence | None:
     changed = [unit for unit in units if unit.file.path == path]
     file = index.file(path)
     if file and (span := find_quote(file, quote.quote, quote.start_line)):
@@ -34,20 +59,22 @@ def check_quote(quote: Quote, index: Index, units: Sequence[UnitWithContext]) ->
 
 
 def check_finding(reported: Reported, index: Index, units: Sequence[UnitWithContext]) -> Claim | None:
+    """The claim that a reported finding makes; None if its first quote is nowhere."""
     checked = [check_quote(quote, index, units) for quote in reported.evidence[:MAX_EVIDENCE]]
     if not checked or checked[0] is None:
         return None
     # A deleted file is no place to fix anything, so a cited use of it comes first.
     evidence = sorted({each.location: each for each in checked if each}.values(), key=lambda each: each.quote is None)
     return Claim(
-        title=squeeze(_prose(reported.title))[:MAX_TITLE] or "Untitled finding",
+        title=squeeze(prose(reported.title))[:MAX_TITLE] or "Untitled finding",
         category=reported.category,
         severity=reported.severity,
         confidence=reported.confidence,
         evidence=evidence,
-        reasoning=_prose(reported.reasoning),
-        reproduction=reported.reproduction and _prose(reported.reproduction),
-        recommendation=_prose(reported.recommendation),
+        reasoning=prose(reported.reasoning),
+        reproduction=reported.reproduction and prose(reported.reproduction),
+        recommendation=prose(reported.recommendation),
+        replacement=_replacement(reported, evidence[0]) if evidence[0] is checked[0] else None,
         preexisting=reported.preexisting
         and all(_may_be_old(evidence[0], file) for file in {unit.file for unit in units}),
         repeats=reported.repeats,
@@ -68,12 +95,22 @@ def home_of(claim: Claim, units: Sequence[UnitWithContext]) -> UnitWithContext:
     return next(authors, None) or max(units, key=fit)
 
 
+def _replacement(reported: Reported, place: Evidence) -> str | None:
+    """The model's new text for the place, if it quoted exactly those lines and its indentation can be trusted."""
+    old, new = place.quote or "", (reported.replacement or "").rstrip().lstrip("\n")
+    if not new or compact(reported.evidence[0].quote) != compact(old) or MASK in old + new or prose(new) != new.strip():
+        return None
+    indent = old[: len(old) - len(old.lstrip())]
+    if indent and new == new.lstrip():
+        new = "" if "\n" in new else indent + new
+    return new if new and new != old else None
+
+
 def _where_removed(quote: Quote, units: Sequence[UnitWithContext]) -> Evidence | None:
-    """For a quote of removed code, the line that now stands in its place."""
+    """The line that now stands in the place of quoted code that the change removed."""
     if not units or not (old := units[0].file.old):
         return None
-    text = "\n".join(line.removeprefix("- ") for line in quote.quote.split("\n"))
-    spans = occurrences(old, quote.quote) or occurrences(old, text)
+    spans = spans_of_quote(old, quote.quote, old_side=True)
     lines = {line for start, end in spans for line in range(start, end + 1)}
     positions = [row.position for unit in units for row in unit.rows if not row.current and row.number in lines]
     if not positions:
@@ -86,7 +123,7 @@ def _where_removed(quote: Quote, units: Sequence[UnitWithContext]) -> Evidence |
 
 
 def _may_be_old(place: Evidence, file: FileDiff) -> bool:
-    """A defect on a line that this change wrote is not older than the change, whatever the model says."""
+    """Whether a defect here can be older than the change. One on a newly written line is not, whatever is said."""
     if file.audited:
         return False
     if file.path != place.path or not file.new:
@@ -95,5 +132,6 @@ def _may_be_old(place: Evidence, file: FileDiff) -> bool:
     return all(not line or (file.old is not None and occurrences(file.old, line, whole_lines=True)) for line in written)
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
+    """A model's words, masked and of bounded length."""
     return mask(text[: 2 * MAX_PROSE].encode(errors="replace").decode()).strip()[:MAX_PROSE]

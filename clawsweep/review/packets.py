@@ -3,12 +3,29 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from clawsweep.context.sources import CALLER, UnitWithContext
+from clawsweep.providers.tokens import estimate_tokens
+
+
+class Packet(NamedTuple):
+    """The units that one conversation reviews, and its first prompt."""
+
+    units: list[UnitWithContext]
+    prompt: str
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(unit.file.path for unit in self.units))
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.prompt)
 
 
 def pack(units: Sequence[UnitWithContext], limit: int) -> list[list[UnitWithContext]]:
-    """Packets of about equal size, so that calls made at once end together. A file is split only if it must be."""
+    """The units in groups of about equal size, so that calls end together. A file is split only if it must be."""
     total = sum(unit.size for unit in units)
     if total <= limit:
         return [list(units)] if units else []

@@ -1,16 +1,17 @@
-"""Choosing features to review, and recording that they were."""
+"""Choosing what a request reviews: a change, some of its paths, or features; and recording that features were."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from clawsweep.changes.diff import FileDiff, skipped
-from clawsweep.changes.target import Target
+from clawsweep.changes.target import Target, change_target
 from clawsweep.changes.units import Unit
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.query import in_project
 from clawsweep.mapping.ownership import Owners, risk_order
 from clawsweep.mapping.tree import Tree
 from clawsweep.mapping.update import current_features, map_repository
-from clawsweep.repo.policy import Skip, require_included
+from clawsweep.repo.policy import Skip, is_test, require_included
 from clawsweep.review.request import FeatureChoice, ReviewRequest
 from clawsweep.source.index import Index
 from clawsweep.state.enums import Mode
@@ -19,8 +20,49 @@ from clawsweep.state.runs import FileAccount, Run, Shard
 from clawsweep.text import digest, plural
 from clawsweep.workspace import Workspace
 
+NO_MODEL = "none"
+NOT_SELECTED = "not selected"
 
-def feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) -> Target:
+
+def choose_target(workspace: Workspace, request: ReviewRequest, *, dry_run: bool) -> Target:
+    """The change that the request names, narrowed to its paths and features; or else the features to audit."""
+    if not request.change or (request.or_next_feature and not workspace.git):
+        return _within_paths(_feature_target(workspace, request, dry_run), request.paths)
+    target = change_target(workspace, request.change, gated=request.fail_on is not None)
+    has_model = (request.provider.name or workspace.config.provider.name) != NO_MODEL
+    if request.features:
+        target = _within_features(target, request.features)
+    elif target.is_empty and request.or_next_feature and has_model and not request.paths:
+        audit = _feature_target(workspace, request, dry_run)
+        return replace(audit, checked_since=target.checked_since, choice=target.choice)
+    return _within_paths(target, request.paths)
+
+
+def is_within(path: str, paths: Sequence[str]) -> bool:
+    """Whether a file is one of the paths or below one. No paths at all select everything."""
+    return not paths or any(each in ("", path) or path.startswith(f"{each}/") for each in paths)
+
+
+def _within_paths(target: Target, paths: Sequence[str]) -> Target:
+    """The target without the files outside the paths. Those of a change stay in its account, as not selected."""
+    if not paths:
+        return target
+    known = [*target.index.snapshot.paths, *(target.change.before.paths if target.change else ())]
+    known += [each.path for each in target.skipped]
+    if missing := next((path for path in paths if not any(is_within(each, [path]) for each in known)), None):
+        hint = "Name files or folders that git does not ignore. For a branch, use --base or --range."
+        raise ClawsweepError(f"no such file or folder to review: {missing}", Exit.USAGE, hint)
+    files = [each for each in target.files if is_within(each.path, paths) or is_within(each.renamed_from or "/", paths)]
+    skipped = [each for each in target.skipped if is_within(each.path, paths)]
+    others = {each.path for each in target.files if each not in files}
+    others |= {each.path for each in target.skipped if not is_within(each.path, paths)}
+    skipped += [FileAccount(path=path, status="skipped", reason=NOT_SELECTED) for path in others if target.change]
+    subject = f"{target.subject}, in {', '.join(path or '.' for path in paths)}"
+    # A check's finding outside the paths is not reported, which must not close it.
+    return replace(target, files=files, skipped=skipped, subject=subject, checked_since=None)
+
+
+def _feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) -> Target:
     choice, gated = request.features or FeatureChoice(), request.fail_on is not None
     tree = Tree(workspace)
     require_included((index := tree.index).policy)
@@ -30,6 +72,7 @@ def feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) 
     else:
         features = current_features(workspace, dry_run=dry_run, tree=tree)
         candidates = _matching(workspace, features, choice)
+    candidates = [each for each in candidates if any(is_within(path, request.paths) for path in _paths([each]))]
     takes_all = bool(choice.ids or choice.everything or choice.shard)
     selected = candidates
     if not choice.ids and (choice.limit or not takes_all):
@@ -52,20 +95,21 @@ def feature_target(workspace: Workspace, request: ReviewRequest, dry_run: bool) 
     return target
 
 
-def narrow_change(target: Target, choice: FeatureChoice) -> None:
-    """Keep the changed files of the chosen features. The others are gaps, since nobody reviews them."""
+def _within_features(target: Target, choice: FeatureChoice) -> Target:
+    """The change with only the files of the chosen features. The others are gaps, since nobody reviews them."""
     features = current_features(target.workspace, dry_run=True)
     changed = {file.path for file in target.files}
-    touched = [each for each in _matching(target.workspace, features, choice) if changed & _paths([each])]
-    target.features = touched[: choice.limit]
-    kept = _paths(target.features) | (set() if choice.ids or choice.project else changed - _paths(features))
-    left_out = sorted(changed - kept)
-    target.skipped += [FileAccount(path=path, status="skipped", reason="not selected", gap=True) for path in left_out]
-    target.files = [file for file in target.files if file.path in kept]
+    chosen = [each for each in _matching(target.workspace, features, choice) if changed & _paths([each])][
+        : choice.limit
+    ]
+    kept = _paths(chosen) | (set() if choice.ids or choice.project else changed - _paths(features))
+    left_out = [FileAccount(path=path, status="skipped", reason=NOT_SELECTED, gap=True) for path in changed - kept]
+    files = [file for file in target.files if file.path in kept]
+    return replace(target, features=chosen, files=files, skipped=[*target.skipped, *left_out])
 
 
 def owned_units(target: Target, units: Iterable[Unit]) -> list[Unit]:
-    """Of a file that features share, only the symbols of the chosen ones."""
+    """The units that the chosen features own. Features can share a file, symbol by symbol."""
     chosen, owners = {feature.id for feature in target.features}, Owners(target.all_features)
 
     def is_chosen(unit: Unit) -> bool:
@@ -81,14 +125,18 @@ def touched_features(target: Target) -> list[Feature]:
     return [each for each in current_features(target.workspace, dry_run=True) if changed & _paths([each])]
 
 
-def record_reviewed(target: Target, run: Run, mode: Mode) -> None:
+def record_reviewed(target: Target, run: Run, request: ReviewRequest) -> None:
+    """Note on each feature that was audited whole that it was, or that its review failed."""
+    mode = request.mode
     failed = {account.path for account in run.files if account.status == "failed"}
     gaps = {account.path for account in run.gaps}
     # A file that was edited during the calls must come out due.
     as_reviewed, read = {file.path: file.new.text for file in target.files if file.new}, target.index.snapshot.text
     store = target.workspace.store
     with store.locked():
-        for chosen in target.features:
+        for chosen in (
+            each for each in target.features if all(is_within(path, request.paths) for path in _paths([each]))
+        ):
             feature = store.get(Feature, chosen.id) or chosen
             complete = not failed & _paths([feature])
             feature.has_gaps = bool(gaps & _paths([feature]))
@@ -104,6 +152,10 @@ def record_reviewed(target: Target, run: Run, mode: Mode) -> None:
             store.save(feature)
 
 
+def _is_tests(feature: Feature) -> bool:
+    return feature.kind == "test-suite" or all(map(is_test, _paths([feature])))
+
+
 def _is_due(feature: Feature, mode: Mode, index: Index) -> bool:
     return mode not in feature.reviewed or feature.reviewed[mode] != _content_digest(feature, index.snapshot.text)
 
@@ -114,7 +166,7 @@ def _content_digest(feature: Feature, read: Callable[[str], str | None]) -> str:
 
 def _matching(workspace: Workspace, features: Sequence[Feature], choice: FeatureChoice) -> list[Feature]:
     if not choice.ids:
-        return sorted(in_project(features, choice.project), key=risk_order)
+        return sorted(in_project(features, choice.project), key=lambda each: (_is_tests(each), risk_order(each)))
     current = {feature.id: feature for feature in features}
     named = [current.get(name) or workspace.store.find(Feature, name, Exit.USAGE) for name in choice.ids]
     # A feature of an earlier map, or of clawpatch's, stands for those that own its files now.
@@ -127,7 +179,7 @@ def _matching(workspace: Workspace, features: Sequence[Feature], choice: Feature
 
 
 def _shard(features: list[Feature], shard: Shard) -> list[Feature]:
-    """Each feature, largest first, goes to the lightest shard; every machine reaches the same split."""
+    """The features of one shard. Each, largest first, goes to the lightest shard, the same on every machine."""
     loads, mine = [0] * shard.count, set()
     for feature in sorted(features, key=lambda each: (-each.size, each.id)):
         lightest = loads.index(min(loads))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.query import in_project
+from clawsweep.findings.reports import report_run
 from clawsweep.findings.status import refresh_features
 from clawsweep.mapping.update import map_repository
-from clawsweep.output.markdown import markdown_report
-from clawsweep.review.pipeline import gate
+from clawsweep.review.gate import gate
 from clawsweep.review.request import ReviewRequest, ReviewResult
 from clawsweep.state.dismissals import apply_dismissals, stored_dismissals
 from clawsweep.state.enums import DISMISSED, Severity
@@ -24,6 +24,8 @@ _BEST_FIRST = ("cached", "reviewed", "skipped", "unreviewed", "waiting", "failed
 
 
 class Part(NamedTuple):
+    """One shard: its place among them all, its run and its state folder."""
+
     number: int
     of: int
     run: Run
@@ -33,6 +35,7 @@ class Part(NamedTuple):
 def merge_shards(
     workspace: Workspace, folders: Sequence[Path], project: str | None, fail_on: Severity | None
 ) -> ReviewResult:
+    """Join the shards below `folders` into one stored run, which fails if any is missing."""
     head = workspace.git.commit("HEAD") if workspace.git else None
     parts = _latest_parts(folders, head)
     features = {feature.id: feature for feature in in_project(map_repository(workspace).features, project)}
@@ -52,7 +55,7 @@ def merge_shards(
     run.finding_ids = [finding.id for finding in findings]
     run.finish("failed" if problem else "completed", max(part.run.seconds for part in parts))
     store.save(run)
-    store.write(report := store.path("reports", f"{run.id}.md"), markdown_report(findings, features))
+    report_run(workspace, run, findings, output=(report := store.path("reports", f"{run.id}.md")))
     subject = f"{plural(len(run.claimed_feature_ids), 'feature')} of {plural(len(parts), 'shard')}"
     outcome = ReviewResult(run, _as_judged(store, findings) if fail_on else findings, subject, len(parts), report)
     hint = "Run those shards again at this commit, then merge again."
@@ -82,6 +85,7 @@ def _joined(runs: Sequence[Run], whole: Run) -> Run:
     whole.provider, whole.model = runs[0].provider, runs[0].model
     whole.claimed_feature_ids = sorted({name for run in runs for name in run.claimed_feature_ids})
     whole.files = [file for run in runs for file in run.files]
+    whole.digests = {path: digest for run in runs for path, digest in run.digests.items()}
     whole.errors = [error for run in runs for error in run.errors]
     for field in Usage.model_fields:
         if amounts := [amount for run in runs if (amount := getattr(run.usage, field)) is not None]:
@@ -90,7 +94,7 @@ def _joined(runs: Sequence[Run], whole: Run) -> Run:
 
 
 def _worst_accounts(accounts: Iterable[FileAccount]) -> list[FileAccount]:
-    """Features can share a file, and so can shards."""
+    """One account for each file, the worst, since features and so shards can share a file."""
     ordered = sorted(accounts, key=lambda account: (account.path, account.gap, _BEST_FIRST.index(account.status)))
     return list({account.path: account for account in ordered}.values())
 
@@ -126,7 +130,7 @@ def _with_own_decisions(finding: Finding, own: Finding | None) -> Finding:
 
 
 def _as_judged(store: Store, findings: Sequence[Finding]) -> list[Finding]:
-    """Under a gate only the team's dismissals excuse a finding, as in a review."""
+    """The findings as a gate counts them: open, unless the team's dismissals excuse them."""
     agreed = stored_dismissals(store)
     return [
         each.model_copy(update={"status": "open"}) if each.status in DISMISSED and each.id not in agreed else each

@@ -69,6 +69,7 @@ class Run(Record):
     model: str | None = None
     shard: Shard | None = None
     files: list[FileAccount] = Field(default_factory=list)
+    digests: dict[str, str] = Field(default_factory=dict)  # by path, of the text that was reviewed
     usage: Usage = Field(default_factory=Usage)
     seconds: float = 0
 
