@@ -61,9 +61,10 @@ class Conversation:
         self._rounds_left = self._rounds_left - 1 if self._room > 0 else 0
         return text if self._rounds_left or text.endswith(_SPENT) else f"{text}\n\n{_SPENT}"
 
-    def go_on(self, *parts: str) -> None:
-        """Append the next round. The last answer is saved, so that a run that is killed does not pay for it again."""
-        self._saved_rounds.put(self._key, self._last_round | {"answer": _masked(self._last_round["answer"])})
+    def go_on(self, *parts: str, keep_answer: bool = True) -> None:
+        """Append the next round. A kept answer is saved, so that a run that is killed does not pay for it again."""
+        if keep_answer:
+            self._saved_rounds.put(self._key, self._last_round | {"answer": _masked(self._last_round["answer"])})
         self._earlier_prompt, self._prompt = self._prompt, "\n\n".join([self._prompt, *filter(None, parts)]) + "\n"
 
     @property

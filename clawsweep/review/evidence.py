@@ -35,6 +35,8 @@ def _paths_meant(written: str, units: Sequence[UnitWithContext]) -> Iterator[str
     yield written
     yield own.get(written, written)
     plain = join(_AROUND_PATH.sub("", written.strip()).replace("\\", "/")).lstrip("/")
+    if plain.startswith(".."):
+        return
     parts = plain.split("/")[-40:]
     yield from (
         own.get(end, end)

@@ -12,13 +12,13 @@ from clawsweep.context.sources import UnitWithContext, with_context
 from clawsweep.findings.claim import Claim
 from clawsweep.findings.known import KnownFindings
 from clawsweep.providers.runner import Runner
+from clawsweep.repo.file_kinds import is_data
 from clawsweep.review.cache import ResultCache, Results
 from clawsweep.review.lint_reports import lint_claims
 from clawsweep.review.prompting import Prompter
 from clawsweep.review.request import ReviewRequest
 from clawsweep.review.selection import NO_MODEL, choose_target, is_within, owned_units
 from clawsweep.source.index import Index
-from clawsweep.source.languages import is_source
 from clawsweep.state.runs import FileAccount
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
@@ -94,7 +94,7 @@ def _units(target: Target, limit: int) -> tuple[list[Unit], list[FileAccount]]:
             # The file's other changes are still reviewed, so that one long line hides no more than itself.
             fitting = list(filter(_changed_rows, fitting))
             reason = f"has a line over the limit of {longest:,} characters"
-            gap = file.new is not None and is_source(file.path, file.new.text[:2].encode())
+            gap = file.new is not None and not is_data(file.path)
             too_long.append(FileAccount(path=file.path, status="skipped", reason=reason, gap=gap))
         units += [unit for unit in fitting if unit.rows or not file.hunks]
     return units if target.change else owned_units(target, units), too_long

@@ -52,6 +52,10 @@ def _within_paths(target: Target, paths: Sequence[str]) -> Target:
     if missing := next((path for path in paths if not any(is_within(each, [path]) for each in known)), None):
         hint = "Name files or folders that git does not ignore. For a branch, use --base or --range."
         raise ClawsweepError(f"no such file or folder to review: {missing}", Exit.USAGE, hint)
+    for path in paths:
+        reasons = (target.index.policy.skip_by_name(each) for each in known if is_within(each, [path]))
+        if all(reason in (Skip.SECRET, Skip.EXCLUDED) for reason in reasons):
+            raise ClawsweepError(f"refused: {path} is secret or excluded, so no model may see it", Exit.USAGE)
     files = [each for each in target.files if is_within(each.path, paths) or is_within(each.renamed_from or "/", paths)]
     skipped = [each for each in target.skipped if is_within(each.path, paths)]
     others = {each.path for each in target.files if each not in files}

@@ -73,6 +73,7 @@ def _investigate(plan: Plan, packet: Packet, workdir: Path | None) -> tuple[Draf
             section("To repair", quoted("\n".join(unplaced)), review_text("unplaced") if unplaced else ""),
             found,
             review_text("next_round"),
+            keep_answer=not unplaced,  # a rerun must get another chance at it
         )
 
 
