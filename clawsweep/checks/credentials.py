@@ -11,7 +11,7 @@ from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite
 from clawsweep.repo.policy import Skip, is_secret_file, is_test
 from clawsweep.repo.snapshots import WorkTree
-from clawsweep.secrets import Secret, find_secrets
+from clawsweep.secrets import POSSIBLE, Secret, find_secrets
 from clawsweep.state.findings import Evidence
 
 _MOST_SECRETS = 200  # looked at in one file
@@ -60,7 +60,8 @@ def _in_secret_file(path: str, text: str, old: str) -> Iterator[Claim]:
     """Here the name of the file vouches for what would elsewhere be a guess."""
     lines = text.split("\n")
     for line, secret in _real_secrets(path, text):
-        guess = not secret.certain and _MEANT_TO_BE_PUBLIC.search(lines[line - 1])
+        is_weak = secret.label == POSSIBLE or secret.end - secret.start < 10
+        guess = not secret.certain and (is_weak or _MEANT_TO_BE_PUBLIC.search(lines[line - 1]))
         if not guess and text[secret.start : secret.end] not in old:
             yield _claim(secret.label, Evidence(path=path, start_line=line, end_line=line))
             return
