@@ -1,17 +1,21 @@
-"""Credentials that the change adds. No claim quotes a value."""
+"""Reports the credentials that a change adds, to its files or to its history. No claim quotes a value."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, pairwise
+from typing import NamedTuple
 
-from clawsweep.changes.diff import Diff, FileDiff
+from clawsweep.changes.diff import Diff
 from clawsweep.checks.fixtures import is_fixture
 from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite
-from clawsweep.repo.policy import Skip, is_secret_file, is_test
-from clawsweep.repo.snapshots import WorkTree
-from clawsweep.secrets import POSSIBLE, Secret, find_secrets
+from clawsweep.repo.file_kinds import is_secret_file
+from clawsweep.repo.foreign_code import has_generated_header
+from clawsweep.repo.policy import Skip, is_test
+from clawsweep.repo.snapshots import Revision, Snapshot
+from clawsweep.secrets import POSSIBLE, Secret, find_secrets, issued_secrets
+from clawsweep.source.index import SourceFile
 from clawsweep.state.findings import Evidence
 
 _MOST_SECRETS = 200  # looked at in one file
@@ -26,58 +30,105 @@ _MEANT_TO_BE_PUBLIC = re.compile(r"PUBLIC_|PUBLISHABLE|VITE_|REACT_APP_|localhos
 _GOOGLE_CLIENT = re.compile(r"firebase|google-?services?|maps\.google|mobilesdk_app_id|authDomain|geo\.API_KEY", re.I)
 
 
+class _Found(NamedTuple):
+    label: str
+    value: str
+    line: int
+    certain: bool
+
+
 def new_credentials(diff: Diff) -> Iterator[Claim]:
-    known = cache(lambda: _values_before(diff))
+    """Yield a claim for each credential that the change adds, even if a later commit of it removes it again."""
+    old_values = cache(lambda: _values_in(file.old.text for file in diff.files if file.old))
     for file in diff.files:
         if file.new and file.added and not _is_for_tests(file.path):
-            yield from _in_changed_lines(file, known)
+            added = "\n".join(file.new.raw_lines(line, line) for line in sorted(file.added))
+            for found in _in_source(file.new) if any(issued_secrets(added)) else ():
+                if found.value not in old_values():
+                    yield _claim(found.label, cite(file.new, found.line))
     paths = [account.path for account in diff.skipped if account.reason == Skip.SECRET]
-    old = cache(lambda: "\n".join(diff.before.snapshot.text(path) or "" for path in paths))
+    old_text = cache(lambda: _texts(diff.before.snapshot, paths))
     for path in paths:
-        if _is_committed_in_clear(path, diff):
-            yield from _in_secret_file(path, diff.after.snapshot.text(path) or "", old())
+        if diff.after.snapshot.tracks(path) and _is_clear_secret_file(path, diff):
+            found_here = _in_secret_file(path, diff.after.snapshot.text(path) or "")
+            for found in islice((each for each in found_here if each.value not in old_text()), 1):
+                yield _claim(found.label, Evidence(path=path, start_line=found.line, end_line=found.line))
+    yield from _in_history(diff)
 
 
-def _values_before(diff: Diff) -> set[str]:
-    texts = (file.old.text for file in diff.files if file.old)
-    return {text[secret.start : secret.end] for text in texts for secret in find_secrets(text)}
-
-
-def _in_changed_lines(file: FileDiff, known: Callable[[], set[str]]) -> Iterator[Claim]:
-    assert file.new
-    text = file.new.text
-    lines = text.split("\n")
-    if not any(secret.certain for secret in find_secrets("\n".join(lines[at - 1] for at in sorted(file.added)))):
+def _in_history(diff: Diff) -> Iterator[Claim]:
+    """Yield one claim a file for the credentials that are in a commit of the change but at neither of its ends."""
+    base, after = diff.before.snapshot, diff.after.snapshot
+    if not isinstance(base, Revision):
         return
-    for line, secret in _real_secrets(file.path, text):
-        moved = text[secret.start : secret.end] in known()
-        in_tests = any(symbol.kind == "block" and symbol.name == "tests" for symbol in file.new.enclosing(line))
-        if secret.certain and not moved and not in_tests:
-            yield _claim(secret.label, cite(file.new, line))
+    changed = [*(file.path for file in diff.files), *(account.path for account in diff.skipped)]
+    at_ends = cache(lambda: _texts(base, changed) + _texts(after, changed))
+    reported: dict[str, str] = {}  # the value, by path
+    for commit, paths in _suspect_commits(base, after.sha if isinstance(after, Revision) else "HEAD"):
+        files = Revision(base.git, commit)
+        older = _texts(base, paths) + _texts(after, paths)
+        for path in paths:
+            for found in _in_past_file(path, files, diff) if path not in reported else ():
+                if not (found.value in older or found.value in reported.values() or found.value in at_ends()):
+                    reported[path] = found.value
+                    yield _history_claim(found, path, commit)
+                    break
 
 
-def _in_secret_file(path: str, text: str, old: str) -> Iterator[Claim]:
-    """Here the name of the file vouches for what would elsewhere be a guess."""
+def _suspect_commits(base: Revision, head: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield the commits, oldest first, that add an issuer's credential or touch a secret file, with their paths."""
+    flags = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--format=%x00%H")
+    log = base.git.attempt("log", "--reverse", "--no-merges", "-pU0", *flags, f"{base.sha}..{head}", "--").stdout
+    pieces = re.split(r"(?m)^\0([0-9a-f]{40,})$", log.decode(errors="replace"))
+    for commit, patch in zip(pieces[1::2], pieces[2::2], strict=True):
+        headers = re.findall(r'(?m)^\+\+\+ "?([^\t"\n]+)', patch)
+        if any(map(is_secret_file, headers)) or any(issued_secrets("\n".join(re.findall(r"(?m)^\+(.*)", patch)))):
+            yield commit, base.git.fields("show", *flags, "--format=", "--name-only", "-z", commit, "--")
+
+
+def _in_past_file(path: str, files: Revision, diff: Diff) -> Iterator[_Found]:
+    reason = diff.after.policy.skip_by_name(path)
+    if reason is Skip.SECRET and _is_clear_secret_file(path, diff):
+        yield from _in_secret_file(path, files.text(path) or "")
+    elif reason is None and not _is_for_tests(path) and not has_generated_header(text := files.text(path) or ""):
+        yield from _in_source(SourceFile(path, text))
+
+
+def _texts(snapshot: Snapshot, paths: Iterable[str]) -> str:
+    return "\n".join(snapshot.text(path) or "" for path in paths)
+
+
+def _values_in(texts: Iterable[str]) -> set[str]:
+    return {text[secret.start : secret.end] for text in texts for secret in issued_secrets(text)}
+
+
+def _in_source(file: SourceFile) -> Iterator[_Found]:
+    """Yield the credentials of known issuers that are outside the file's own test module."""
+    for found in _real_secrets(file.path, file.text, issued_secrets(file.text)):
+        if not any(symbol.kind == "block" and symbol.name == "tests" for symbol in file.enclosing(found.line)):
+            yield found
+
+
+def _in_secret_file(path: str, text: str) -> Iterator[_Found]:
+    """Yield the credentials of a file such as `.env`, whose name vouches for what would elsewhere be a guess."""
     lines = text.split("\n")
-    for line, secret in _real_secrets(path, text):
-        is_weak = secret.label == POSSIBLE or secret.end - secret.start < 10
-        guess = not secret.certain and (is_weak or _MEANT_TO_BE_PUBLIC.search(lines[line - 1]))
-        if not guess and text[secret.start : secret.end] not in old:
-            yield _claim(secret.label, Evidence(path=path, start_line=line, end_line=line))
-            return
+    for found in _real_secrets(path, text, (each for each in find_secrets(text) if each.label != POSSIBLE)):
+        is_doubtful = len(found.value) < 10 or _MEANT_TO_BE_PUBLIC.search(lines[found.line - 1])
+        if found.certain or not is_doubtful:
+            yield found
 
 
-def _real_secrets(path: str, text: str) -> Iterator[tuple[int, Secret]]:
-    """With their line numbers, one a line."""
+def _real_secrets(path: str, text: str, secrets: Iterable[Secret]) -> Iterator[_Found]:
+    """Yield those of the secrets that are no dummies, at most one a line."""
     seen = set()
     is_google_client = "AIza" in text and _GOOGLE_CLIENT.search(f"{path} {text}")
-    for secret in islice(find_secrets(text), _MOST_SECRETS):
+    for secret in islice(secrets, _MOST_SECRETS):
         if is_google_client and text.startswith("AIza", secret.start):
             continue
         line = text.count("\n", 0, secret.start) + 1
         if line not in seen and not _is_dummy(text[secret.start : secret.end]):
             seen.add(line)
-            yield line, secret
+            yield _Found(secret.label, text[secret.start : secret.end], line, secret.certain)
 
 
 def _is_dummy(value: str) -> bool:
@@ -92,11 +143,10 @@ def _is_for_tests(path: str) -> bool:
     return is_test(path) or is_fixture(path)
 
 
-def _is_committed_in_clear(path: str, diff: Diff) -> bool:
-    snapshot = diff.after.snapshot
-    untracked = isinstance(snapshot, WorkTree) and path in snapshot.untracked
+def _is_clear_secret_file(path: str, diff: Diff) -> bool:
+    """Return whether the path is that of a secret file which is neither encrypted nor for tests."""
     encrypted = diff.after.policy.marked(path) is Skip.SECRET
-    return is_secret_file(path) and not (untracked or encrypted or _is_for_tests(path) or path.endswith(".test"))
+    return is_secret_file(path) and not (encrypted or _is_for_tests(path) or path.endswith(".test"))
 
 
 def _claim(label: str, evidence: Evidence) -> Claim:
@@ -110,3 +160,13 @@ def _claim(label: str, evidence: Evidence) -> Claim:
         "and take it out of the commits before you push them.",
         check="credential",
     )
+
+
+def _history_claim(found: _Found, path: str, commit: str) -> Claim:
+    wording = {
+        "title": f"A removed credential is still in the branch's history: {found.label}",
+        "reasoning": f"Commit {commit[:10]} has it on line {found.line}. It was removed later, "
+        "but anyone who can fetch the commits can read it.",
+        "recommendation": "Take it out of that commit with a rebase or a squash. If it was ever pushed, revoke it.",
+    }
+    return _claim(found.label, Evidence(path=path)).model_copy(update=wording)

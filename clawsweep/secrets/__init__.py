@@ -8,7 +8,7 @@ from itertools import chain
 from clawsweep.secrets.formats import Secret, key_material, known_formats
 from clawsweep.secrets.named_values import POSSIBLE, named_values
 
-__all__ = ["MASK", "POSSIBLE", "SECRET_VARIABLE", "Secret", "find_secrets", "mask"]
+__all__ = ["MASK", "POSSIBLE", "SECRET_VARIABLE", "Secret", "find_secrets", "issued_secrets", "mask"]
 
 MASK = "[REDACTED]"
 SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASS(?:W|PHRASE|\b)|_PWD?\b|CREDENTIAL|WEBHOOK", re.IGNORECASE)
@@ -16,8 +16,13 @@ SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASS(?:W|PHRASE|\b)|_PWD?\b|CRED
 
 def find_secrets(text: str) -> Iterator[Secret]:
     """Yield the credentials of a known format, then those told by their value and name. Two may overlap."""
-    lowered = text.encode("ascii", errors="replace").lower().decode()  # unlike str.lower, this moves no offset
-    return chain(known_formats(text, lowered), named_values(text, lowered))
+    plain = _ascii(text)
+    return chain(known_formats(text, plain), named_values(text, plain))
+
+
+def issued_secrets(text: str) -> Iterator[Secret]:
+    """Yield only the credentials that are certain: private keys and the tokens of known issuers."""
+    return (secret for secret in known_formats(text, _ascii(text)) if secret.certain)
 
 
 def mask(text: str, values: Iterable[str] = ()) -> str:
@@ -29,6 +34,11 @@ def mask(text: str, values: Iterable[str] = ()) -> str:
     while (masked := _mask_once(text)) != text:
         text = masked
     return text
+
+
+def _ascii(text: str) -> str:
+    """Return the text with `?` for each character outside ASCII, so that a change of case moves no offset."""
+    return text.encode("ascii", errors="replace").decode()
 
 
 def _mask_once(text: str) -> str:

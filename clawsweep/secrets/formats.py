@@ -59,8 +59,9 @@ _FORMATS = (
 )
 
 
-def known_formats(text: str, lowered: str) -> Iterator[Secret]:
-    """Yield each credential of a known format. `lowered` is the text in lower case."""
+def known_formats(text: str, plain: str) -> Iterator[Secret]:
+    """Yield each credential of a known format. `plain` is the text in ASCII."""
+    lowered = plain.lower()
     for form in _FORMATS:
         lines = lines_holding(form.needles, lowered)
         for start, end in [(0, len(text))] if lines and form.spans_lines else sorted(lines):

@@ -70,11 +70,11 @@ _SHORT_WORDS = re.compile(r"(?:[^\W_]{0,9}+[_.]#?)*+[^\W_]{0,9}")
 _SHAPES = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "0" * 10)
 
 
-def named_values(text: str, lowered: str) -> Iterator[Secret]:
-    """Yield each value that its look and the names before it mark as a credential."""
-    shapes = text.encode("ascii", errors="replace").decode().translate(_SHAPES)
-    lines = lines_holding(("a0", "0a", "0A", "aAA"), shapes)
-    lines |= lines_holding(("pass", "pwd", "secret", "token", "key"), lowered)
+def named_values(text: str, plain: str) -> Iterator[Secret]:
+    """Yield each value that its look and the names before it mark as a credential. `plain` is the text in ASCII."""
+    # Only a line with a telling word, or with digits or capitals among its letters, can hold one.
+    lines = lines_holding(("a0", "0a", "0A", "aAA"), plain.translate(_SHAPES))
+    lines |= lines_holding(("pass", "pwd", "secret", "token", "key"), plain.lower())
     last_end, last_sign = 0, None
     for line_start, line_end in sorted(lines):
         for start, end in _candidates(text, line_start, line_end):
@@ -107,8 +107,8 @@ def _candidates(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _is_credential(value: str, sign: _Sign | None, is_quoted: bool, is_random: bool, is_assigned: bool) -> bool:
-    if not is_random:
-        return is_assigned and (is_quoted or bool(re.search(r"\d\D*\d|[!@#]", value)))
+    if not is_random:  # without quotes, a digit or two may be part of a name
+        return is_assigned and (is_quoted or bool(re.search(r"\d\d|(?:\d\D+){2}\d|[!@#]", value)))
     if sign is _Sign.HINT:
         return len(value) >= 16 and not is_hex(value) and bool(re.search(r"\d", value))
     return is_assigned or (bool(sign) and len(value) >= 12)
