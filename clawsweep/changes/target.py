@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from clawsweep.changes.diff import Diff, FileDiff, read_diff, skipped
+from clawsweep.changes.diff import Diff, FileDiff, read_diff
 from clawsweep.changes.review_config import workspace_for
 from clawsweep.repo.change import Change, ChangeChoice, find_change
 from clawsweep.repo.policy import Skip, require_included
@@ -78,13 +78,16 @@ def change_target(workspace: Workspace, choice: ChangeChoice, *, gated: bool) ->
         index.policy = as_agreed.policy(index.snapshot, is_source)
     require_included(before.policy, after.policy)
     ignored = _now_ignored(change)
-    private = set() if gated else ignored
-    diff = read_diff([entry for entry in change.entries if entry.path not in private], before, after, gated=gated)
-    diff.skipped += [skipped(path, Skip.IGNORED, change.after) for path in sorted(private)]
-    # Past revisions hold in clear what is now ignored or encrypted.
-    now_private = (ignored.__contains__, lambda path: after.policy.marked(path) is Skip.SECRET)
+    diff = read_diff([entry for entry in change.entries if entry.path not in ignored], before, after, gated=gated)
+    for path in sorted(ignored):
+        gap = gated and is_source(path) and not isinstance(before.policy.read(path), Skip)
+        diff.skipped.append(FileAccount(path=path, status="skipped", reason=Skip.IGNORED.value, gap=gap))
+    # What is now ignored, encrypted or renamed from a secret file must not come back as context, from any revision.
+    private = ignored | {account.path for account in diff.skipped if account.reason == Skip.SECRET}
+    hidden = (*workspace.hidden, lambda path: path in private or after.policy.marked(path) is Skip.SECRET)
+    before.policy.hidden = after.policy.hidden = hidden
     return Target(
-        workspace=replace(workspace, hidden=(*workspace.hidden, *now_private)),
+        workspace=replace(workspace, hidden=hidden),
         index=after,
         trusted=change.before,
         subject=change.subject,

@@ -49,7 +49,7 @@ _ENCODED = re.compile(r"[A-Za-z\d+/]{40,}")
 # These stand between a name and its value without saying anything about either.
 _FILLER = re.compile(
     r"values?|val|default|data|return|new|by|const|static|final|readonly|get|set|or|else|str(?:ing)?|text|char|bytes?"
-    r"|from|[brufnl]|redacted",
+    r"|from|[brufnl]",
     re.IGNORECASE,
 )
 _UNFINISHED = tuple("=:([{,+.\\|&?>-")
@@ -99,7 +99,7 @@ def _candidates(text: str, start: int, end: int) -> list[tuple[int, int]]:
     whole = [match.span(2) for match in _QUOTED.finditer(text, start, end)]
     if (rest := _REST_OF_LINE.match(text, start, end)) and not _EXPRESSION.match(rest[1]):
         whole.append(rest.span(1))
-    spans = {span for span in whole if not _STRUCTURE.search(text[slice(*span)])}
+    spans = {span for span in whole if not _STRUCTURE.search(text[slice(*span)][:200])}
     for run in _RUN.finditer(text, start, end):
         is_url = run[0].startswith("//") and text[run.start() - 1] == ":"
         spans.update(part.span() for part in (_URL_PART.finditer(text, *run.span()) if is_url else [run]))

@@ -151,8 +151,14 @@ def test_past_revisions_do_not_show_what_the_change_makes_private(project):
     rules = {CONFIG: '{"exclude": ["a.py"]}', ".gitattributes": "b.py filter=git-crypt\n", ".gitignore": "c.py\n"}
     project.branch(dict.fromkeys(["a.py", "b.py", "c.py", "d.py"], CALC), rules | {"c.py": None})
     target = target_of(project)
-    past = Index(target.workspace, target.change.before)
-    assert [path for path in past.snapshot.paths if past.file(path)] == ["d.py"]
+    for past in (Index(target.workspace, target.change.before), target.diff.before):
+        assert [path for path in past.snapshot.paths if past.file(path)] == ["d.py"]
+    assert outcomes(project, gated=True)["c.py"] == "gap"
+
+
+def test_a_renamed_secret_file_is_no_context(project):
+    project.branch({".env": "WORD=hidden\n"}, {".env": None, "old-settings.txt": "WORD=hidden\n"})
+    assert target_of(project).index.file("old-settings.txt") is None
 
 
 def test_values_from_env_files_are_masked_in_output(project):
