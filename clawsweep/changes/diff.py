@@ -3,10 +3,14 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from clawsweep.changes.cells import cell_lines, hunks_of
+from clawsweep.changes.spacing import differs_only_in_spacing
+from clawsweep.changes.tables import TableSample, sample_of
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.change import ChangedPath
 from clawsweep.repo.file_kinds import is_data, is_other_code, is_secret_file, may_be_code
-from clawsweep.repo.hunks import Hunk, diff_texts
+from clawsweep.repo.hunks import Hunk
+from clawsweep.repo.notebooks import is_notebook
 from clawsweep.repo.paths import folder_of, join
 from clawsweep.repo.policy import Skip, is_test
 from clawsweep.repo.snapshots import Snapshot, WorkTree
@@ -46,9 +50,23 @@ class FileDiff:
         """Whether the change only adds lines to a test file, so that nothing which other code uses has changed."""
         return is_test(self.path) and not self.removed and not self.renamed_from
 
+    @cached_property
+    def samples(self) -> tuple[TableSample | None, TableSample | None]:
+        """The samples that stand for the removed and for the added rows of a table of data, where they are many."""
+        return sample_of(self.old, self.removed) if self.old else None, sample_of(
+            self.new, self.added
+        ) if self.new else None
+
+    @property
+    def shown_as(self) -> str | None:
+        """How the model sees the file, for its account, if not as it is."""
+        if any(self.samples):
+            return "a table of data, shown as its shape and a sample"
+        return "a notebook, shown as its code cells" if cell_lines(self.new or self.old) else None
+
     @classmethod
     def whole(cls, file: SourceFile) -> "FileDiff":
-        return cls(file.path, None, file, diff_texts([("", file.text)])[0], audited=True)
+        return cls(file.path, None, file, hunks_of([(None, file)])[0], audited=True)
 
 
 @dataclass
@@ -77,11 +95,21 @@ def read_diff(entries: list[ChangedPath], before: Index, after: Index, *, gated:
         if len(diff.files) > MAX_CHANGED_FILES:
             hint = "Check the base (--since), exclude what is not yours, or use `review --all`."
             raise ClawsweepError(f"the change is over the limit of {MAX_CHANGED_FILES:,} files", Exit.USAGE, hint)
-    pairs = [(file.old.text if file.old else "", file.new.text if file.new else "") for file in diff.files]
-    for file, hunks in zip(diff.files, diff_texts(pairs), strict=True):
+    reformatted = {
+        file
+        for file in diff.files
+        if file.old and file.new and file.old.text != file.new.text and differs_only_in_spacing(file.old, file.new)
+    }
+    edited = [file for file in diff.files if file not in reformatted]
+    for file, hunks in zip(edited, hunks_of([(file.old, file.new) for file in edited]), strict=True):
         file.hunks = hunks
-    unchanged = {file for file in diff.files if not (file.hunks or file.renamed_from)}
-    diff.skipped += [FileAccount(path=file.path, status="skipped", reason="no text changed") for file in unchanged]
+    unchanged = {
+        file: "no code cell changed" if is_notebook(file.path) else "no text changed"
+        for file in diff.files
+        if not (file.hunks or file.renamed_from)
+    }
+    unchanged |= {file: "only white space changed" for file in reformatted if not file.renamed_from}
+    diff.skipped += [FileAccount(path=file.path, status="skipped", reason=reason) for file, reason in unchanged.items()]
     diff.files = [file for file in diff.files if file not in unchanged]
     diff.skipped += _hidden_context(diff) if gated else []
     return diff

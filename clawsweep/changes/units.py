@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from clawsweep.changes.cells import cell_lines
 from clawsweep.changes.diff import FileDiff
 from clawsweep.source.excerpts import Span, merge_spans
 from clawsweep.source.index import SourceFile
@@ -63,13 +64,33 @@ class Unit:
 
 def units_of(file: FileDiff, most_characters: int) -> list[Unit]:
     """Returns the units of a file's change, none longer than `most_characters` unless one line is."""
+    if any(file.samples):
+        return _table_units(file, most_characters)
     if file.new is None:
         groups = [_deleted_file_rows(file)]
     elif not file.hunks:  # a plain rename
         groups = [[]]
     else:
         groups = sorted(_grouped_rows(file, file.new))
+    if code := set(cell_lines(file.new) or ()):
+        groups = [[row for row in rows if row.changed or row.number in code] for rows in groups]
     return [part for rows in groups for part in _split(Unit(file, rows), most_characters)]
+
+
+def _table_units(file: FileDiff, most_characters: int) -> list[Unit]:
+    """Returns a table's first line and a sample of its changed rows, with a note on its shape."""
+    old, new = file.samples
+    removed, added = set(old.lines if old else file.removed), set(new.lines if new else file.added)
+    rows = [Row(hunk.new.start, False, line, True) for hunk in file.hunks for line in hunk.old if line in removed]
+    rows += [
+        Row(line, True, line, line in file.added) for line in added | ({1} if file.new and file.new.text else set())
+    ]
+    shapes = [f"{tense} {sample.shape}" for tense, sample in (("had", old), ("has", new)) if sample]
+    note = (
+        f"This table of data {' and '.join(shapes)}. Only a sample is shown: {len(added)} of {len(file.added):,} added"
+        f" lines and {len(removed)} of {len(file.removed):,} removed ones."
+    )
+    return [Unit(file, part.rows, [note]) for part in _split(Unit(file, sorted(rows)), most_characters)]
 
 
 def _grouped_rows(file: FileDiff, new: SourceFile) -> Iterator[list[Row]]:

@@ -101,8 +101,9 @@ class Tree:
         """Returns a file's facts, or None for a file that no feature may own."""
         if path not in self._facts:
             shown = path in self.paths
-            if shown and path in self._untracked and not is_source(path):
-                shown = not suffix_of(path) and is_source(path, self.text(path)[:2].encode())
+            if shown and path in self._untracked and (not is_source(path) or path.endswith(".sql")):
+                self._depend_on(path)
+                shown = self.index.policy.read_content(path) is not Skip.UNTRACKED
             row = self.scans.get_or_compute(path, _FACTS, lambda: self._scan(path)) if shown else None
             self._facts[path] = FileFacts(*row) if row else None
         return self._facts[path]

@@ -8,6 +8,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from clawsweep.secrets import mask
@@ -15,6 +16,7 @@ from clawsweep.text import split_lines
 
 BREAK = "\u2028"
 _CELL_MARK = re.compile(rf"(?:^|{BREAK})# %% \[cell (\d+)\](?={BREAK}|$)")
+_LINE = re.compile(r".*\n|.+")
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -28,7 +30,11 @@ def code_of(notebook: str) -> str | None:
     lines: dict[int, str] = defaultdict(str)
     line, counted = 1, 0
     try:
-        for number, pieces in _code_cells(notebook):
+        for number, start in _sources(notebook):
+            source = _DECODER.raw_decode(notebook, start)[0]
+            pieces = (
+                [(start, source)] if isinstance(source, str) else zip(_offsets(notebook, start), source, strict=True)
+            )
             target = 0  # the line that an unfinished line of code began on
             for place, (offset, code) in enumerate(pieces):
                 line, counted = line + notebook.count("\n", counted, offset), offset
@@ -54,6 +60,33 @@ def cells_of(code: str) -> list[tuple[int, int, int]]:
     return [(number, first, last) for number, first, last in cells if first <= last]
 
 
+def with_code(notebook: str, before: str, after: str) -> str:
+    """Returns the notebook with the cells rewritten that differ between two versions of its code.
+
+    Everything else stays as it is. Raises ValueError if cells were added, removed or reordered.
+    """
+    old, new = (_CELL_MARK.split(f"\n{code}".replace("\n", BREAK)) for code in (before, after))
+    if old[1::2] != new[1::2] or new[0].strip():
+        raise ValueError("keep each `# %% [cell N]` line, add none, and put all code below one")
+    cells = zip(new[1::2], old[2::2], new[2::2], strict=True)
+    edited = {int(number): code[1:].rstrip() for number, was, code in cells if was.rstrip() != code.rstrip()}
+    for number, at in reversed(list(_sources(notebook))):
+        if number in edited:
+            stored = notebook[at : (end := _DECODER.raw_decode(notebook, at)[1])]
+            notebook = notebook[:at] + _stored_like(stored, edited[number].replace(BREAK, "\n")) + notebook[end:]
+    return notebook
+
+
+def _stored_like(stored: str, code: str) -> str:
+    """Returns code as the JSON of a cell's source, in the layout of the source that it replaces."""
+    quote = partial(json.dumps, ensure_ascii=stored.isascii() and "\\u" in stored)
+    if stored.startswith('"'):
+        return quote(code)
+    inner = stored[1:-1]
+    lead, tail = inner[: len(inner) - len(inner.lstrip())], inner[len(inner.rstrip()) :]
+    return f"[{lead}{f',{lead}'.join(map(quote, re.findall(_LINE, code)))}{tail}]"
+
+
 def masked_lines(text: str) -> list[str]:
     """Returns the lines of any text with secrets masked. Masking sees each `BREAK` as the line break that it is."""
     if BREAK not in text:
@@ -62,19 +95,13 @@ def masked_lines(text: str) -> list[str]:
     return [BREAK.join(islice(parts, line.count(BREAK) + 1)) for line in split_lines(text)]
 
 
-def _code_cells(notebook: str) -> Iterator[tuple[int, list[tuple[int, str]]]]:
-    """Yields the number of each code cell, with the offset and the value of each string of its source."""
-    start = len(notebook) - len(notebook.lstrip())
+def _sources(notebook: str) -> Iterator[tuple[int, int]]:
+    """Yields the number of each code cell that is not empty, and the offset of its source."""
     cells = _DECODER.decode(notebook)["cells"]
-    for number, (cell, offset) in enumerate(
-        zip(cells, _offsets(notebook, _member(notebook, start, "cells")), strict=True), 1
-    ):
-        if cell["cell_type"] == "code" and (source := cell["source"]):
-            at = _member(notebook, offset, "source")
-            yield (
-                number,
-                [(at, source)] if isinstance(source, str) else list(zip(_offsets(notebook, at), source, strict=True)),
-            )
+    offsets = _offsets(notebook, _member(notebook, notebook.index("{"), "cells"))
+    for number, (cell, offset) in enumerate(zip(cells, offsets, strict=True), 1):
+        if cell["cell_type"] == "code" and cell["source"]:
+            yield number, _member(notebook, offset, "source")
 
 
 def _member(text: str, start: int, key: str) -> int:

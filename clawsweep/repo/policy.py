@@ -12,7 +12,7 @@ from clawsweep.repo.file_kinds import is_secret_file as is_secret_file
 from clawsweep.repo.foreign_code import VendorFolders, has_generated_header
 from clawsweep.repo.paths import name_of
 from clawsweep.repo.patterns import Matcher, configured_patterns, git_patterns
-from clawsweep.repo.snapshots import MAX_FILE_BYTES, Snapshot, WorkTree, is_binary
+from clawsweep.repo.snapshots import MAX_FILE_BYTES, Snapshot, WorkTree, is_binary, is_too_large
 from clawsweep.text import decode, split_lines
 
 
@@ -150,7 +150,7 @@ class Policy:
 
     def read_content(self, path: str, *, trust_marks: bool = True) -> str | Skip:
         """Return the file's text, or the reason to skip it that its content gives. The path is not judged."""
-        data = self.snapshot.read(path)
+        data = self.snapshot.content(path)
         if data is None:
             return Skip.NOT_A_FILE
         text = decode(data)
@@ -160,7 +160,7 @@ class Policy:
             return Skip.UNTRACKED
         if trust_marks and has_generated_header(text) and self._attributes(path).get(Skip.GENERATED, True):
             return Skip.GENERATED
-        return Skip.TOO_LARGE if len(data) > MAX_FILE_BYTES else text
+        return Skip.TOO_LARGE if is_too_large(path, data) else text
 
     def marked(self, path: str) -> Skip | None:
         """Return the reason to skip a file that `.gitattributes` gives."""

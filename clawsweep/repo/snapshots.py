@@ -15,10 +15,12 @@ from typing import NamedTuple
 from clawsweep.errors import ClawsweepError
 from clawsweep.repo.git import Git
 from clawsweep.repo.grep import PATHS_PER_SEARCH, Hit, files_holding, grep
+from clawsweep.repo.notebooks import code_of, is_notebook
 from clawsweep.repo.patterns import Matcher, git_patterns
 from clawsweep.text import decode, split_lines
 
 MAX_FILE_BYTES = 2_000_000
+MAX_WHOLE_BYTES = 200_000_000  # of a file of which little is used, such as a notebook with its outputs
 REGULAR_FILE = "100"
 
 
@@ -30,8 +32,8 @@ class Snapshot(ABC):
     def paths(self) -> Collection[str]: ...
 
     @abstractmethod
-    def read(self, path: str) -> bytes | None:
-        """Return the file's content, cut one byte past MAX_FILE_BYTES, or None if there is no such file."""
+    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes | None:
+        """Return the file's content, cut one byte past `most`, or None if there is no such file."""
 
     @abstractmethod
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
@@ -56,13 +58,25 @@ class Snapshot(ABC):
         """
         return []
 
+    def content(self, path: str) -> bytes | None:
+        """Return what `read` does, except that a notebook's content is its code cells. Never write it back."""
+        if is_notebook(path) and (code := code_of(decode(self.read(path, MAX_WHOLE_BYTES) or b""))) is not None:
+            return code.encode()
+        return self.read(path)
+
     def text(self, path: str) -> str | None:
-        """Return the decoded, unmasked content, or None for a missing, binary or oversized file."""
-        data = self.read(path)
-        if data is None or len(data) > MAX_FILE_BYTES:
+        """Return the decoded, unmasked `content`, or None for a missing, binary or oversized file."""
+        data = self.content(path)
+        if data is None or is_too_large(path, data):
             return None
         text = decode(data)
         return None if is_binary(text) else text
+
+
+def is_too_large(path: str, content: bytes) -> bool:
+    """Return whether content is over the limit. The blank lines that stand for a notebook's outputs do not count."""
+    is_code = is_notebook(path) and len(content) != MAX_FILE_BYTES + 1  # not cut off by `read`
+    return len(content) - (content.count(b"\n") if is_code else 0) > MAX_FILE_BYTES
 
 
 def is_binary(text: str) -> bool:
@@ -99,7 +113,7 @@ class _GitObjects(Snapshot):
         weakref.finalize(self, process.communicate)
         return process
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes | None:
         if path not in self.blobs:
             return None
         with self._lock:
@@ -111,7 +125,7 @@ class _GitObjects(Snapshot):
             if not size.isdigit():
                 hint = "A partial clone needs its remote for this. In any other, run `git fsck`."
                 raise ClawsweepError(f"git cannot read {path} ({self.blobs[path]})", hint=hint, code="git")
-            data = answers.read(min(int(size), MAX_FILE_BYTES + 1))
+            data = answers.read(min(int(size), most + 1))
             left = int(size) - len(data) + 1
             while left and (chunk := answers.read(min(left, 1 << 20))):
                 left -= len(chunk)
@@ -200,8 +214,8 @@ class Folder(Snapshot):
     def tracks(self, path: str) -> bool:
         return False
 
-    def read(self, path: str) -> bytes | None:
-        return read_plain_file(self.root, path) if path in self.paths else None
+    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes | None:
+        return read_plain_file(self.root, path, most) if path in self.paths else None
 
     def link_target(self, path: str) -> str | None:
         return os.readlink(self.root / path) if (self.root / path).is_symlink() else None
@@ -266,8 +280,8 @@ class WorkTree(Folder):
     def _staged(self) -> Staged:
         return Staged(self.git)
 
-    def read(self, path: str) -> bytes | None:
-        return self._staged.read(path) if path in self.sparse else super().read(path)
+    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes | None:
+        return self._staged.read(path, most) if path in self.sparse else super().read(path, most)
 
     @property
     def paths(self) -> Collection[str]:
@@ -308,10 +322,10 @@ class WorkTree(Folder):
         return sorted(found)
 
 
-def read_plain_file(root: Path, path: str) -> bytes | None:
+def read_plain_file(root: Path, path: str, most: int = MAX_FILE_BYTES) -> bytes | None:
     """Return the content of a regular file below the (resolved) root, or None if it is missing or behind a link."""
     full = os.path.join(root, *path.split("/"))
     if not os.path.isfile(full) or os.path.realpath(full) != full:
         return None
     with open(full, "rb") as file:
-        return file.read(MAX_FILE_BYTES + 1)
+        return file.read(min(most, os.fstat(file.fileno()).st_size) + 1)
