@@ -1,4 +1,4 @@
-"""Finds credentials of no known format, from how a value looks and from the names before it.
+"""Finds credentials of no known format, from how a value looks and from the names near it.
 
 The syntax between the name and the value plays almost no part, so every language and file format is covered.
 """
@@ -7,6 +7,7 @@ import re
 import string
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 
 from clawsweep.secrets.formats import Secret, lines_holding
 from clawsweep.secrets.values import is_hex, is_placeholder, looks_like_password, looks_random
@@ -31,13 +32,13 @@ _WORDS = {
     r"|(?:api|access|private|secret|auth|account|encryption|signing|master|app|license) keys?",
     _Sign.KEY: r"\w{0,10}keys?|\w{0,6}auth|authori[sz]ation|authenticat\w+|bearer|basic|jwt|hmac|salt|pepper|psk|dsn"
     r"|webhooks?|cookies?|pat|sas|sig|t?otp|sk|whsec|shp(?:at|ss|ca)",
-    _Sign.HINT: r"client|connect(?:ion)?|login|user(?:name)?|admin|root|session|api|sign(?:er|ing)?|(?:en|de)crypt\w*"
+    _Sign.HINT: r"client|connect(?:ion)?|login|user(?:name)?|admin|root|session|sign(?:er|ing)?|(?:en|de)crypt\w*"
     r"|cipher|fernet|aes|licen[cs]e|hooks?|mysql\w*|redis|smtp|ldap|curl|stripe|twilio|telegram|bot",
     _Sign.PUBLIC: r"ids?|[ug]uid|sid|hash(?:es|ed)?|sha\d*|md5|digest|checksum|integrity|fingerprint|thumbprint|etag"
     r"|commit|rev(?:ision)?|version|address|arn|alphabet|chars(?:et)?|regexp?|pattern|format|file(?:name)?|path|dir"
     r"|certificate|png",
 }
-_SIGNS = [(sign, re.compile(rf"\b(?:{words})\b")) for sign, words in _WORDS.items() if sign]
+_SIGNS = {sign: re.compile(rf"\b(?:{words})\b") for sign, words in _WORDS.items() if sign}
 _PUBLIC = re.compile(
     rf"\b(?:{_WORDS[_Sign.PUBLIC]})$"
     r"|\b(?:pub(?:lic|lishable)?|cache|primary|foreign|idempotency|partition|sort|row|object|site|gpg) ?key\b"
@@ -52,12 +53,15 @@ _FILLER = re.compile(
     r"|from|[brufnl]",
     re.IGNORECASE,
 )
-_UNFINISHED = tuple("=:([{,+.\\|&?>-")
+_UNFINISHED = re.compile(r"""(?:[=:(\[{,+.\\|&?>-]|(?:<<[~-]?|--)[\w"'-]+)\s*\Z""")
+_AFTER_ARGUMENT = re.compile(r"""[\w)], ?["']\Z""")
+# The rest of a value's line, and the next line if it gives the name of the same entry.
+_FOLLOWING = re.compile(r"""[^\n]{0,80}(?:\n[\d+ "]{0,30}name\b[^\n]{0,60})?""")
 _FIELD = re.compile(r"\b(?:value|default)\b", re.IGNORECASE)
 _RUN = re.compile(r"(?<![\w$.\\])[\w+/][\w+/.~!@#$%^*-]{7,}+(?:=+(?![\w\"'=]{2}))?", re.ASCII)
 _URL_PART = re.compile("[^/]{8,}")
 _QUOTED = re.compile(r"""(?<![\w"'`\\])[brufNL@]?(["'`])(?![,)][\w$]*[,(:]|\.\$)([^\s"'`]{8,200}+)\1(?!\w)""")
-_REST_OF_LINE = re.compile(r"""[^=:]*+[=:] ?([^\s"'`]{8,}+)(?<![,;\\])(?= #|\s*+\Z)""")
+_REST_OF_LINE = re.compile(r"""[^=:]*+[=:](?![:>=]) ?([^\s"'`]{8,}+)(?<![,;\\])(?= #|\s*+\Z)""")
 _EXPRESSION = re.compile(
     r"[-=&*!(\[{]*+[\w$]++(?:(?:\.|->|::)\w++)*+(?:[(\[<].*)?[)\]}>({\[:]\Z|[\w$]+(?:\.|->|::)[a-z_]{3}"
 )
@@ -71,14 +75,14 @@ _SHAPES = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 2
 
 
 def named_values(text: str, plain: str) -> Iterator[Secret]:
-    """Yield each value that its look and the names before it mark as a credential. `plain` is the text in ASCII."""
+    """Yield each value that its look and the names near it mark as a credential. `plain` is the text in ASCII."""
     # Only a line with a telling word, or with digits or capitals among its letters, can hold one.
     lines = lines_holding(("a0", "0a", "0A", "aAA"), plain.translate(_SHAPES))
     lines |= lines_holding(("pass", "pwd", "secret", "token", "key"), plain.lower())
     last_end, last_sign = 0, None
     for line_start, line_end in sorted(lines):
         for start, end in _candidates(text, line_start, line_end):
-            value, is_quoted = text[start:end], text[start - 1 : start] in ("'", '"', "`", ">")
+            value, is_quoted = text[start:end], _is_quoted(text, start)
             if start < last_end or (not is_quoted and _is_code(value, text[end : end + 1])):
                 continue
             is_random = looks_random(value)
@@ -86,9 +90,7 @@ def named_values(text: str, plain: str) -> Iterator[Secret]:
                 continue
             # The next item of a list, or piece of a string, is what the last one was.
             continues = last_sign and start - last_end < _REACH and not _NAME.search(text, last_end, start)
-            # Prose that speaks of keys also cites commits, so a bare hexadecimal value must follow its name.
-            looks_far = is_random and (is_quoted or not is_hex(value))
-            sign, is_assigned = (last_sign, False) if continues else _sign_before(text, line_start, start, looks_far)
+            sign, is_assigned = (last_sign, False) if continues else _sign_near(text, line_start, start, end, is_random)
             if _is_credential(value, sign, is_quoted, is_random, is_assigned):
                 last_end, last_sign = end, sign
                 yield Secret("credential" if is_assigned else POSSIBLE, start, end)
@@ -119,21 +121,31 @@ def _is_code(value: str, following: str) -> bool:
     return following in ("(", "[") or bool(_SHORT_WORDS.fullmatch(value))
 
 
-def _sign_before(text: str, line_start: int, start: int, looks_far: bool) -> tuple[_Sign | None, bool]:
-    """Return what the nearest telling name says of the value at `start`, and whether it is given to a password."""
-    is_nearest = True
-    for name in _names_before(text, line_start, start):
-        words = " ".join(_WORD.findall(name)).lower()
-        if is_nearest and _ASSIGNED_TO.search(words) and not _PUBLIC.search(words):
-            return _Sign.PASSWORD, True
+def _sign_near(text: str, line_start: int, start: int, end: int, is_random: bool) -> tuple[_Sign | None, bool]:
+    """Return what the nearest telling name says of a value, and whether the value is given directly to a password."""
+    may_be_id = is_hex(text[start:end])
+    # Prose that speaks of keys also cites commits, so a bare hexadecimal value must directly follow its name.
+    looks_far = is_random and (_is_quoted(text, start) or not may_be_id)
+    # In `connect(account_id, "...")` the id is another argument.
+    passes_id = not may_be_id and _AFTER_ARGUMENT.search(text, max(start - 4, 0), start)
+    for distance, name in enumerate(islice(_names_before(text, line_start, start), None if looks_far else 1)):
+        words = _words(name)
         if _PUBLIC.search(words) or name.lower().startswith(("sha1", "sha2", "sha3", "sha5", "md5")):
-            return _Sign.PUBLIC, False
-        if sign := next((sign for sign, pattern in _SIGNS if pattern.search(words)), None):
-            return sign, False
-        if not looks_far:
-            break
-        is_nearest = False
-    return None, False
+            if distance or not passes_id:
+                return _Sign.PUBLIC, False
+        elif sign := next((sign for sign, pattern in _SIGNS.items() if pattern.search(words)), None):
+            return sign, not distance and bool(_ASSIGNED_TO.search(words))
+    following = _FOLLOWING.match(text, end)
+    is_named_later = following and _SIGNS[_Sign.PASSWORD].search(_words(_ENCODED.sub("", following[0])))
+    return _Sign.HINT if is_named_later else None, False
+
+
+def _words(text: str) -> str:
+    return " ".join(_WORD.findall(text)).lower()
+
+
+def _is_quoted(text: str, start: int) -> bool:
+    return text[start - 1 : start] in ("'", '"', "`", ">")
 
 
 def _names_before(text: str, line_start: int, start: int) -> Iterator[str]:
@@ -148,5 +160,5 @@ def _names_before(text: str, line_start: int, start: int) -> Iterator[str]:
         end = line_start - 1
         line_start = text.rfind("\n", max(end - _REACH, 0), end) + 1
         line = text[max(line_start, end - _REACH) : end]
-        if not is_field and not line.rstrip().endswith(_UNFINISHED):
+        if not is_field and not _UNFINISHED.search(line):
             return

@@ -76,6 +76,12 @@ dsn := "app:@@@tcp(db:3306)/app"
 host=db user=app password=@@ sslmode=off
 jdbc:mysql://db/app?user=a&password=@@&ssl=true
 url = "https://chat.example.invalid/hooks/@@"
+new AwsCredentials(id, "@@")
+args:⏎  - --token⏎  - @@
+- value: @@⏎  name: API_SECRET
+token = <<EOT⏎@@⏎EOT
+echo "@@" | docker login --password-stdin
+x = "@@"  # the API token
 amqp://app:@@@queue/
 API_KEYS = [⏎    "@@",⏎    "@@",⏎]
 # The admin password is @@
@@ -96,6 +102,9 @@ public_key = "Xq3vB8nK2mZ7pR4tY9wL1cF6hJ0dS5gA"
 Fix the token check that 9fceb02d0ae598e95dc970b74767f19372d61af8 broke
 [Fix auth](https://example.invalid/a/b/commit/9fceb02d0ae598e95dc970b74767f19372d61af8)
 verify(token, secret, AlgorithmTypes.HS256)
+login.set("client_id", "Xq3vB8nK2mZ7pR4tY9wL")
+? Password::min(10)->letters()->numbers()
+"href": "https://api.example.invalid/v1/albums/5WEchV3TKJFL1rHkggBAtB"
 video = "dQw4w9WgXcQ7pR4tY9wL"
 url = "postgres://user:password@localhost/test"
 url = "redis://:${REDIS_PASSWORD}@cache"
