@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.findings.coverage import scope_at_hand
+from clawsweep.findings.locate import Locator
 from clawsweep.findings.query import Filters, Listing, find_finding, list_findings, summaries
 from clawsweep.findings.status import set_status
+from clawsweep.output.scope import Scope
 from clawsweep.secrets import mask
 from clawsweep.state.enums import UNRESOLVED, FindingStatus
 from clawsweep.state.feature_locks import lock_files
@@ -41,11 +44,24 @@ class ProjectStatus(NamedTuple):
     name: str
     branch: str | None
     dirty: bool
-    features: list[Feature]
-    listing: Listing
+    findings: list[Finding]  # those of the code at hand, of every status
+    scope: Scope  # what has been reviewed
     locked_features: int  # by clawpatch, which leaves its locks behind when it is killed
     lock_files: int
     last_run: Run | None
+
+    @property
+    def next_command(self) -> str:
+        """The command that helps most now."""
+        unresolved = [each for each in self.findings if each.status in UNRESOLVED]
+        if any(each.dispute for each in unresolved):
+            return "clawsweep triage"
+        if self.locked_features:
+            return "clawsweep clean-locks"
+        if unresolved and not self.scope.changed_since:
+            return "clawsweep list"
+        is_change_done = self.scope.run and self.scope.run.base_sha and not self.scope.warnings
+        return "clawsweep report" if is_change_done else "clawsweep review"
 
 
 def findings(workspace: Workspace, filters: Filters | None = None) -> Listing:
@@ -87,15 +103,17 @@ def dispute(workspace: Workspace, finding_id: str, reason: str) -> Finding:
 
 
 def status(workspace: Workspace) -> ProjectStatus:
-    """Returns the state of the project's review: its findings, features and last run."""
+    """Returns the state of the project's review: its findings, and what has been reviewed."""
     store, git = workspace.store, workspace.git
     project, features, locks = store.get(Project, "project"), store.all(Feature), lock_files(store)
+    locator = Locator(workspace)
+    listing = list_findings(workspace, None, locator)
     return ProjectStatus(
         name=project.name if project else workspace.root.name,
         branch=git.branch() if git else None,
         dirty=bool(git and any(not path.startswith(f"{workspace.state_folder}/") for path in git.dirty_paths())),
-        features=[feature for feature in features if feature.status != "skipped"],
-        listing=list_findings(workspace),
+        findings=listing.findings,
+        scope=scope_at_hand(workspace, locator.index, features)._replace(elsewhere=listing.elsewhere),
         locked_features=len({feature.id for feature in features if feature.lock} | {path.stem for path in locks}),
         lock_files=len(locks),
         last_run=next(store.runs(), None),

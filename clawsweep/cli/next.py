@@ -1,15 +1,16 @@
+"""`clawsweep next`."""
+
 from typing import get_args
 
 import click
 
 from clawsweep.api import results
+from clawsweep.api.worktree import fix_command
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
 from clawsweep.output.plain import plain_finding
-from clawsweep.output.summaries import finding_summary
-from clawsweep.state.enums import FindingStatus
-from clawsweep.state.features import Feature
-from clawsweep.state.findings import work_order
+from clawsweep.state.enums import UNRESOLVED, FindingStatus
+from clawsweep.state.findings import Finding, work_order
 
 
 @click.command("next", cls=Command)
@@ -19,15 +20,23 @@ def command(status: str, project: str | None) -> None:
     """Show the finding to work on next: confirmed bugs first, then security, data loss and concurrency."""
     session = Session()
     findings = results.findings(session.workspace, results.Filters(status=status, project=project)).findings
-    if not findings:
-        session.emit({"finding": None, "status": status, "next": "clawsweep review"})
-        return
-    finding = min(findings, key=work_order)
-    summary = finding_summary(finding, session.workspace.store.get(Feature, finding.feature_id))
-    result = {"finding": summary, "next": summary["next"]}
+    finding = min(findings, key=work_order, default=None)
     if session.on_terminal:
-        from clawsweep.output.terminal import make_console, print_finding
-
-        print_finding(make_console(session.color), session.workspace.root, finding, summary["next"])
+        _print(session, finding, status)
+    elif finding:
+        [summary] = results.summaries(session.workspace, [finding])
+        text = f"{plain_finding(finding)}\n\nfinding: {finding.id}\nnext: {summary['next']}"
+        session.emit({"finding": summary, "next": summary["next"]}, text)
     else:
-        session.emit(result, f"{plain_finding(finding)}\n\nfinding: {finding.id}\nnext: {summary['next']}")
+        session.emit({"finding": None, "status": status, "next": "clawsweep review"})
+
+
+def _print(session: Session, finding: Finding | None, status: str) -> None:
+    from clawsweep.output.terminal import make_console, print_finding
+
+    if finding is None:
+        click.echo(f"No finding is {status}. `clawsweep status` says what has been reviewed.")
+        return
+    workspace = session.workspace
+    step = fix_command(workspace, finding.id) if status in UNRESOLVED else f"clawsweep show {finding.short_id}"
+    print_finding(make_console(session.color), workspace.root, finding, step)

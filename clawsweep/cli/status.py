@@ -1,27 +1,43 @@
+"""`clawsweep status`."""
+
 import click
 
 from clawsweep.api import results
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
+from clawsweep.output import escape
 
 
 @click.command("status", cls=Command)
 def command() -> None:
-    """Summarise the project's review state."""
+    """Say what has been reviewed, what is open, and what to do next."""
     session = Session()
     state = results.status(session.workspace)
-    findings, elsewhere = state.listing
+    if session.on_terminal:
+        _print(session, state)
+        return
     session.emit(
         {
             "project": state.name,
             "branch": state.branch,
             "dirty": state.dirty,
-            "features": len(state.features),
-            "findings": len(findings) + elsewhere,
-            "openFindings": sum(finding.status == "open" for finding in findings),
-            "elsewhere": elsewhere,
+            "features": len(state.scope.features),
+            "findings": len(state.findings) + state.scope.elsewhere,
+            "openFindings": sum(finding.status == "open" for finding in state.findings),
+            "elsewhere": state.scope.elsewhere,
             "activeLocks": state.locked_features,
             "lockFiles": state.lock_files,
             "lastRun": state.last_run and state.last_run.id,
+            "scope": state.scope.as_json(),
+            "next": state.next_command,
         }
     )
+
+
+def _print(session: Session, state: results.ProjectStatus) -> None:
+    from clawsweep.output.terminal import make_console, print_status
+
+    console = make_console(session.color)
+    where = [state.name, state.branch and f"on {state.branch}", state.dirty and "with uncommitted changes"]
+    console.print(escape.line(", ".join(part for part in where if part)), style="bold")
+    print_status(console, state.findings, state.scope, state.next_command)

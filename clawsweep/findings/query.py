@@ -15,6 +15,8 @@ from clawsweep.workspace import Workspace
 
 
 class Filters(NamedTuple):
+    """Which findings to list. Each field but `min_severity` matches exactly."""
+
     status: str | None = None
     severity: str | None = None
     category: str | None = None
@@ -22,6 +24,10 @@ class Filters(NamedTuple):
     feature: str | None = None
     project: str | None = None
     min_severity: Severity | None = None
+
+    def as_flags(self) -> str:
+        """Returns the filters as a user types them, and an empty string for none."""
+        return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in self._asdict().items() if value)
 
 
 class Listing(NamedTuple):
@@ -47,8 +53,9 @@ def filter_findings(workspace: Workspace, filters: Filters, locator: Locator | N
     """Returns the findings that match the filters, most severe first, wherever their code is."""
     store = workspace.store
     findings = _with_present_status(store.all(Finding), locator or Locator(workspace))
-    if features := chosen_features(workspace, filters):
-        findings = _of_features(findings, features)
+    if filters.feature or filters.project:
+        features = [store.find(Feature, filters.feature, Exit.USAGE)] if filters.feature else store.all(Feature)
+        findings = _of_features(findings, in_project(features, filters.project))
     matching = [
         finding
         for finding in findings
@@ -59,15 +66,6 @@ def filter_findings(workspace: Workspace, filters: Filters, locator: Locator | N
         and finding.reaches(filters.min_severity or "low")
     ]
     return sorted(matching, key=report_order)
-
-
-def chosen_features(workspace: Workspace, filters: Filters) -> list[Feature]:
-    """Returns the features that the filters name, and none if they name neither a feature nor a project."""
-    if not (filters.feature or filters.project):
-        return []
-    store = workspace.store
-    features = [store.find(Feature, filters.feature, Exit.USAGE)] if filters.feature else store.all(Feature)
-    return in_project(features, filters.project)
 
 
 def find_finding(workspace: Workspace, finding_id: str) -> Finding:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from clawsweep.output import escape
+from clawsweep.output.plain import credited_title
 from clawsweep.output.report import Site
 from clawsweep.state.enums import Severity
 from clawsweep.state.findings import Finding
@@ -15,7 +16,7 @@ _LEVELS: dict[Severity, str] = {"critical": "error", "high": "error", "medium": 
 
 
 def annotations(findings: Sequence[Finding], site: Site) -> Iterator[str]:
-    """Give the most severe first: GitHub keeps the first of each level."""
+    """Yields a command for each finding. Pass the most severe first: GitHub keeps the first few of each level."""
     shown: Counter[str] = Counter()
     for finding in findings:
         level = "notice" if finding.preexisting else _LEVELS[finding.severity]
@@ -36,7 +37,7 @@ def _command(level: str, finding: Finding, site: Site) -> str:
         properties["file"] = site.prefix + place.path
         if start := place.start_line:
             properties |= {"line": str(start), "endLine": str(max(start, place.end_line or 0))}
-    properties["title"] = escape.clip(f"{finding.severity}: {escape.line(finding.title)}", 255)
+    properties["title"] = escape.clip(f"{finding.severity}: {escape.line(credited_title(finding))}", 255)
     listed = ",".join(f"{name}={_property(value)}" for name, value in properties.items())
     paragraphs = [escape.clip(finding.reasoning, 2000), escape.clip(finding.recommendation, 1500), finding.id]
     return f"::{level} {listed}::" + _message("\n\n".join(filter(None, paragraphs)))

@@ -1,4 +1,4 @@
-"""Text from source, users or a model stays text. Every output escapes through here."""
+"""Escaping for every output, so that text from source, users or a model stays text."""
 
 import re
 from functools import lru_cache
@@ -17,7 +17,7 @@ _CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 
 
 def block(text: str) -> str:
-    """Lines for a terminal or a CI log, where `::` and `##[` would be commands."""
+    """Returns lines that are safe for a terminal or a CI log, where `::` and `##[` would be commands."""
     if not text.isprintable():
         text = _CONTROL.sub("\ufffd", _ANSI.sub("", text.replace("\r\n", "\n")))
     if "::" in text:
@@ -26,16 +26,17 @@ def block(text: str) -> str:
 
 
 def line(text: str) -> str:
+    """Returns the text as one safe line."""
     return block(" ".join(text.split()))
 
 
 def clip(text: str, most: int) -> str:
-    """Clip before escaping: a cut can split an escape."""
+    """Returns at most `most` characters. Clip before escaping, since a cut can split an escape."""
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def markdown(text: str) -> str:
-    """Markdown that shows the text as it is: no formatting, HTML, link, image, mention or issue reference."""
+    """Returns Markdown that shows the text as it is, with no formatting, HTML, link, image or mention."""
     return _without_blocks(_without_inlines(block(text)))
 
 
@@ -45,7 +46,7 @@ def markdown_line(text: str) -> str:
 
 
 def markdown_prose(text: str) -> str:
-    """Like `markdown`, but what a model put in backticks is set as code. Not for a table cell."""
+    """Returns the same as `markdown`, but with what a model put in backticks set as code. Not for a table cell."""
     parts = _CODE.split(block(text))
     parts[::2] = map(_without_inlines, parts[::2])
     return _without_blocks("`".join(parts))

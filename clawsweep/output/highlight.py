@@ -30,7 +30,7 @@ _STYLES = {
 
 
 class Highlighter:
-    """Lexing is slow, so only the first `budget` characters are coloured."""
+    """Colours lines of source. Lexing is slow, so it stops after `budget` characters."""
 
     def __init__(self, budget: int) -> None:
         self.budget = budget

@@ -12,9 +12,11 @@ from clawsweep import __version__
 from clawsweep.output import escape
 from clawsweep.output.highlight import Highlighter
 from clawsweep.output.markdown import advice, command_ending, command_output
-from clawsweep.output.plain import usage_line
+from clawsweep.output.plain import finding_tags, usage_line
 from clawsweep.output.report import Report
+from clawsweep.output.scope import FeatureCoverage
 from clawsweep.state.base import now
+from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
 from clawsweep.state.patches import PatchAttempt
@@ -25,7 +27,8 @@ _CONTEXT_LINES = 3
 _FINDINGS_WITH_CONTEXT = 500
 _COLOURED_CHARACTERS = 150_000
 _LONGEST_LINE = 400
-_SCRIPTS = ("dom.js", "treemap.js", "finding.js", "report.js")
+_MOST_FILES = 1000
+_SCRIPTS = ("dom.js", "view.js", "treemap.js", "finding.js", "list.js", "overview.js", "report.js")
 
 
 def html_report(report: Report) -> str:
@@ -49,40 +52,36 @@ def _data(report: Report) -> dict[str, Any]:
         _finding(finding, report, highlighter, with_context=number < _FINDINGS_WITH_CONTEXT)
         for number, finding in enumerate(report.findings)
     ]
-    seen = {file.path for file in report.run.files if file.status in ("reviewed", "cached")} if report.run else set()
+    scope, hidden = report.scope, [each for each in report.hidden if each.status in UNRESOLVED]
     return {
         "project": escape.line(report.project),
         "made": now(),
         "version": __version__,
-        "run": report.run and _run(report.run),
+        "covers": list(map(escape.line, scope.sentences)),
+        "warnings": list(map(escape.line, scope.warnings)),
+        "filter": escape.line(scope.filters),
+        "hidden": [{"severity": each.severity, "feature": each.feature_id} for each in hidden],
+        "run": scope.run and _run(scope.run),
         "findings": findings,
-        "features": [_feature(one, seen) for one in report.features if one.status != "skipped"],
+        "features": [_feature(each, scope.features[each.id]) for each in report.features if each.id in scope.features],
         "patches": list(map(_patch, report.patches)),
         "abridged": highlighter.budget < 0 or len(findings) > _FINDINGS_WITH_CONTEXT,
     }
 
 
 def _run(run: Run) -> dict[str, Any]:
-    passed_over = [file for file in run.files if file.status not in ("reviewed", "cached")]
+    files = sorted(run.files, key=lambda file: (not file.gap, file.status in ("reviewed", "cached")))
     return {
         "commit": (run.head_sha or "")[:10],
+        "isChange": bool(run.base_sha),
+        "summary": escape.block(run.summary or ""),
         "coverage": run.coverage,
         "usage": usage_line(run.usage),
-        "incomplete": run.status != "completed" or bool(run.gaps),
-        "passedOver": [
-            [escape.line(file.path), file.status, escape.line(file.reason or "")]
-            for file in sorted(passed_over, key=lambda file: not file.gap)
-        ],
+        "files": [[escape.line(file.path), escape.line(file.reason or file.status)] for file in files[:_MOST_FILES]],
     }
 
 
-def _feature(feature: Feature, seen: set[str]) -> dict[str, Any]:
-    if feature.status == "error":
-        coverage = "failed"
-    elif feature.reviewed or (feature.analysis_history and not feature.size):  # clawpatch kept neither field
-        coverage = "reviewed"
-    else:
-        coverage = "partly" if any(file.path in seen for file in feature.owned_files) else "unreviewed"
+def _feature(feature: Feature, coverage: FeatureCoverage) -> dict[str, Any]:
     return {
         "id": feature.id,
         "title": escape.line(feature.title),
@@ -101,7 +100,9 @@ def _finding(finding: Finding, report: Report, highlighter: Highlighter, *, with
         "confidence": finding.confidence,
         "status": finding.status,
         "feature": finding.feature_id,
-        "preexisting": finding.preexisting,
+        "serious": finding.is_serious,
+        "tags": escape.line(finding_tags(finding)).split(", "),
+        "dispute": escape.block(finding.dispute or ""),
         "reasoning": escape.block(finding.reasoning),
         "advice": {label: escape.block(text) for label, text in advice(finding).items()},
         "evidence": [

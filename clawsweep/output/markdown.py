@@ -1,23 +1,22 @@
 """The Markdown of `report` and `show`. Scripts search for its headings and `key: value` lines."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
 from clawsweep.output.escape import code_block, code_span, line, markdown_line, markdown_prose
+from clawsweep.output.report import Report
 from clawsweep.state.features import Feature
-from clawsweep.state.findings import Evidence, Finding, HistoryEntry, report_order
-
-if TYPE_CHECKING:
-    from clawsweep.state.patches import CommandResult, PatchAttempt
+from clawsweep.state.findings import Evidence, Finding, HistoryEntry
+from clawsweep.state.patches import CommandResult, PatchAttempt
 
 
-def markdown_report(findings: Sequence[Finding], features_by_id: Mapping[str, Feature]) -> str:
-    blocks = ["# clawpatch report", f"findings: {len(findings)}"]
-    for finding in sorted(findings, key=report_order):
+def markdown_report(report: Report) -> str:
+    scope = report.scope
+    blocks = ["# clawsweep report", f"findings: {len(report.findings)}"]
+    blocks += [f"**Warning:** {markdown_prose(line(warning))}" for warning in scope.warnings]
+    blocks.append(markdown_prose(line(" ".join(scope.sentences))))
+    for finding, feature in report.with_features():
         blocks.append(f"## {finding.severity}: {markdown_prose(line(finding.title))}")
-        blocks.append(f"{_facts(finding, features_by_id.get(finding.feature_id))}\nnext: {_next('show', finding)}")
+        blocks.append(f"{_facts(finding, feature)}\nnext: {_next('show', finding)}")
         blocks.append(_listed("evidence", map(_label, finding.evidence)))
         blocks += [markdown_prose(finding.reasoning), *_advice(finding)]
     return _document(blocks)
@@ -26,6 +25,7 @@ def markdown_report(findings: Sequence[Finding], features_by_id: Mapping[str, Fe
 def markdown_finding(
     finding: Finding, feature: Feature | None, patches: Sequence[PatchAttempt], validation_commands: Sequence[str]
 ) -> str:
+    """Returns one finding in full, with its patches and history."""
     blocks = [f"# {markdown_prose(line(finding.title))}", f"severity: {finding.severity}\n{_facts(finding, feature)}"]
     blocks.append(_listed("evidence", map(_quoted, finding.evidence)))
     blocks += [f"reasoning:\n{markdown_prose(finding.reasoning)}", *_advice(finding)]
@@ -39,7 +39,7 @@ def markdown_finding(
 
 
 def advice(finding: Finding) -> dict[str, str]:
-    """The optional prose of a finding, by its label."""
+    """Returns the optional prose of a finding, by its label."""
     parts = {
         "recommendation": finding.recommendation,
         "test analysis": finding.why_tests_do_not_already_cover_this,
@@ -74,10 +74,15 @@ def _next(command: str, finding: Finding) -> str:
 
 def _facts(finding: Finding, feature: Feature | None) -> str:
     feature_label = f"{feature.title} ({finding.feature_id})" if feature else finding.feature_id
+    extras = {
+        "found by": finding.linter or (finding.check and "built-in check"),
+        "code": "edited since the review" if finding.code_changed else None,
+        "disputed": finding.dispute,
+    }
     return (
         f"id: {finding.id}\ncategory: {finding.category}\nconfidence: {finding.confidence}\n"
         f"triage: {finding.triage_class}\nstatus: {finding.status}\nfeature: {markdown_line(feature_label)}"
-    )
+    ) + "".join(f"\n{key}: {markdown_line(text)}" for key, text in extras.items() if text)
 
 
 def _advice(finding: Finding) -> Iterator[str]:

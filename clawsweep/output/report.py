@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
+from clawsweep.output.scope import Scope
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
-from clawsweep.state.runs import Run
-
-if TYPE_CHECKING:
-    from clawsweep.state.patches import PatchAttempt
+from clawsweep.state.patches import PatchAttempt
 
 Format = Literal["markdown", "json", "sarif", "gitlab", "html"]
 # The longer endings come first.
@@ -32,7 +30,7 @@ class Site(NamedTuple):
     blob_url: str | None = None  # the web address of the files of one commit
 
     def link(self, evidence: Evidence) -> str | None:
-        """None without a line: the file may be one that the commit deleted."""
+        """Returns the line's web address. Without a line there is none: the commit may have deleted the file."""
         line = evidence.start_line
         return f"{self.blob_url}/{self.uri(evidence)}#L{line}" if self.blob_url and line else None
 
@@ -41,15 +39,25 @@ class Site(NamedTuple):
 
 
 class Report(NamedTuple):
+    """The content of a report, in any format."""
+
     findings: Sequence[Finding]  # most severe first
     site: Site
-    run: Run | None  # the latest review
-    project: str = ""
+    scope: Scope
     features: Sequence[Feature] = ()
-    patches: Sequence["PatchAttempt"] = ()
+    hidden: Sequence[Finding] = ()  # those that the filter leaves out
+    output: Path | None = None
+    project: str = ""
+    patches: Sequence[PatchAttempt] = ()
     source: Callable[[str], Sequence[str]] = lambda path: ()  # a file's lines, with secrets masked
+
+    def with_features(self) -> list[tuple[Finding, Feature | None]]:
+        """Returns each finding with its feature."""
+        features = {feature.id: feature for feature in self.features}
+        return [(finding, features.get(finding.feature_id)) for finding in self.findings]
 
 
 def format_of(path: Path | None) -> Format:
+    """Returns the format that a file's name asks for."""
     name = path.name.lower() if path else ""
     return next((format for ending, format in _ENDINGS.items() if name.endswith(ending)), "markdown")

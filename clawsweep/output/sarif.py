@@ -5,11 +5,12 @@ from typing import Any
 
 from clawsweep import __version__
 from clawsweep.output import escape
+from clawsweep.output.plain import credited_title
 from clawsweep.output.report import Report, Site
+from clawsweep.output.scope import Scope
 from clawsweep.state.enums import DISMISSED, Category, Severity
 from clawsweep.state.findings import Evidence, Finding
-from clawsweep.state.runs import Run
-from clawsweep.text import digest, plural
+from clawsweep.text import plural
 
 MAX_RESULTS = 5000
 # An upload may be 10 MB after gzip, which at least halves this JSON.
@@ -41,7 +42,7 @@ def sarif_report(report: Report) -> str:
         results.append(result)
         rules[result["ruleId"]] = finding
     driver = {"name": "clawsweep", "version": __version__, "rules": [_rule(rules[name]) for name in sorted(rules)]}
-    invocation = _invocation(report.run, len(report.findings) - len(results))
+    invocation = _invocation(report.scope, len(report.findings) - len(results))
     run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
@@ -65,7 +66,7 @@ def _rule(finding: Finding) -> dict[str, Any]:
 
 def _result(finding: Finding, site: Site) -> dict[str, Any]:
     place, *related = finding.evidence
-    paragraphs = [escape.line(finding.title), finding.reasoning, finding.recommendation]
+    paragraphs = [escape.line(credited_title(finding)), finding.reasoning, finding.recommendation]
     text = "\n\n".join(escape.clip(paragraph, 2000) for paragraph in paragraphs if paragraph)
     result = {
         "ruleId": _rule_id(finding),
@@ -73,7 +74,8 @@ def _result(finding: Finding, site: Site) -> dict[str, Any]:
         "message": _message(text or finding.id),
         "locations": [_location(place, site)],
         "relatedLocations": [{"id": number, **_location(one, site)} for number, one in enumerate(related[:20], 1)],
-        "partialFingerprints": {"primaryLocationLineHash": f"{digest(finding.signature)[:16]}:1"},
+        # GitHub's upload works out `primaryLocationLineHash` itself, and warns of any other value.
+        "partialFingerprints": {"clawsweep/v1": finding.signature},
         "fingerprints": {"clawsweep/v1": finding.signature},
         "properties": {"id": finding.id, "severity": finding.severity, "confidence": finding.confidence},
     }
@@ -81,7 +83,7 @@ def _result(finding: Finding, site: Site) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder."""
+    """Returns the text as a message. In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder."""
     text = escape.block(text).replace("](", "]\u200b(")
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
@@ -92,13 +94,12 @@ def _location(evidence: Evidence, site: Site) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": {"uri": site.uri(evidence)}, "region": region}}
 
 
-def _invocation(run: Run | None, left_out: int) -> dict[str, Any]:
-    gaps = len(run.gaps) if run else 0
-    notes = {
-        f"{plural(left_out, 'finding')} left out, for want of a place or of room.": left_out,
-        f"The review is incomplete: {plural(gaps, 'file')} not reviewed.": gaps,
-    }
+def _invocation(scope: Scope, left_out: int) -> dict[str, Any]:
+    """Returns what the review covers. An incomplete one is never successful, since its upload would close alerts."""
+    lacking = [f"{plural(left_out, 'finding')} left out, for want of a place or of room."] if left_out else []
+    notes = [*(("warning", text) for text in (*lacking, *scope.warnings)), ("note", " ".join(scope.sentences))]
     return {
-        "executionSuccessful": not run or (run.status == "completed" and not gaps),
-        "toolExecutionNotifications": [{"level": "warning", "message": {"text": one}} for one in notes if notes[one]],
+        "executionSuccessful": scope.is_complete,
+        "toolExecutionNotifications": [{"level": level, "message": _message(text)} for level, text in notes if text],
+        "properties": scope.as_json(),
     }

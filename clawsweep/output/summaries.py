@@ -2,8 +2,21 @@
 
 from typing import Any
 
+from clawsweep.output.report import Report
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
+from clawsweep.text import json_text
+
+
+def json_report(report: Report) -> str:
+    return json_text(report_object(report))
+
+
+def report_object(report: Report) -> dict[str, Any]:
+    """Returns the report as `report --json` prints it. clawpatch gave the count and the items two names each."""
+    items = [finding_summary(finding, feature) for finding, feature in report.with_features()]
+    counts = {"findings": len(items), "total": len(items), "output": report.output and str(report.output.absolute())}
+    return counts | {"items": items, "results": items, "scope": report.scope.as_json()}
 
 
 def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""A review as a person sees it on a terminal."""
+"""Reviews, findings and status as a person sees them on a terminal."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,11 +13,16 @@ from rich.table import Table
 from rich.text import Text
 
 from clawsweep.output import escape
-from clawsweep.output.plain import finding_prose, finding_tags
+from clawsweep.output.markdown import command_ending
+from clawsweep.output.plain import credited_title, finding_prose, finding_tags, review_verdict
+from clawsweep.output.scope import Scope
 from clawsweep.repo.snapshots import read_plain_file
 from clawsweep.secrets import mask
+from clawsweep.state.enums import SEVERITIES, UNRESOLVED
 from clawsweep.state.findings import Evidence, Finding
-from clawsweep.text import compact, decode, split_lines
+from clawsweep.state.patches import PatchAttempt
+from clawsweep.state.runs import Run
+from clawsweep.text import compact, decode, plural, split_lines
 
 _SEVERITY_STYLES = {"critical": "bold reverse red", "high": "bold red", "medium": "bold yellow", "low": "bold cyan"}
 _WIDEST = 110
@@ -29,48 +35,125 @@ def make_console(color: bool, *, stderr: bool = False) -> Console:
 
 @contextmanager
 def progress_bar(color: bool) -> Iterator[Callable[[str, int, int], None]]:
+    """Draws a bar on standard error, and yields the function that sets its stage, steps done and total."""
     columns = (SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=make_console(color, stderr=True), transient=True) as bar:
         task = bar.add_task("reading", total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
-def print_review(
+def print_whole_review(
+    console: Console,
     root: Path,
+    run: Run,
     findings: Sequence[Finding],
     commands: Mapping[str, str],
-    heading: str,
     notes: Sequence[str],
-    color: bool,
 ) -> None:
-    console = make_console(color)
+    """Prints what `plain_review` returns, in colour and with the code around each serious finding."""
+    if run.summary:
+        console.print(f"{escape.line(run.summary)}\n", width=_width(console))
     for finding in findings:
-        print_finding(console, root, finding, commands[finding.id])
-    console.print(Text(heading, "bold"))
+        if finding.is_serious:
+            print_finding(console, root, finding, commands.get(finding.id, ""))
+    if minor := [each for each in findings if not each.is_serious]:
+        console.print(
+            Text.assemble(("Minor", "bold"), (f"  `clawsweep show {minor[0].short_id}` gives one in full", "dim"))
+        )
+        print_lines(console, minor)
+        console.print()
+    console.print(review_verdict(run, findings), style="bold")
     for note in notes:
-        console.print(Text(note, "dim"))
+        console.print(note, style="dim")
+
+
+def print_lines(console: Console, findings: Sequence[Finding]) -> None:
+    """Prints one line for each finding: its id, severity, place and title."""
+    places = [escape.line(each.place.location) if each.place else "" for each in findings]
+    room = min(max(map(len, places)), console.width // 4 + 2)
+    widest = max(len(each.severity) for each in findings)
+    for finding, place in zip(findings, places, strict=True):
+        place = place if len(place) <= room else f"…{place[1 - room :]}"
+        severity = finding.severity.ljust(widest), _SEVERITY_STYLES[finding.severity]
+        marks = [
+            finding.dispute and "disputed",
+            finding.status != "open" and finding.status,
+            finding.code_changed and "edited",
+        ]
+        mark = next((f"[{each}] " for each in marks if each), "")
+        start = (finding.short_id, "dim"), " ", severity, " ", (place.ljust(room), "cyan"), " "
+        line = Text.assemble(*start, (mark, "magenta"), escape.line(credited_title(finding)))
+        console.print(line, no_wrap=True, overflow="ellipsis")
 
 
 def print_finding(console: Console, root: Path, finding: Finding, command: str = "") -> None:
-    place, width = finding.place, min(console.width, _WIDEST)
+    """Prints a finding with its code, and the command to type next."""
+    place = finding.place
     severity = Text(finding.severity.upper(), _SEVERITY_STYLES[finding.severity])
-    console.print(Text.assemble(severity, " ", (escape.line(finding.title), "bold")), width=width)
-    where = escape.line(place.location) if place else ""
-    console.print(Text.assemble((where, "cyan"), (f"  {finding_tags(finding)}", "dim")), soft_wrap=True)
+    console.print(Text.assemble(severity, " ", (escape.line(finding.title), "bold")), width=_width(console))
+    where, tags = escape.line(place.location) if place else "", escape.line(finding_tags(finding))
+    console.print(Text.assemble((where, "cyan"), (f"  {tags}  {finding.short_id}", "dim")), soft_wrap=True)
     if place and place.quote:
-        console.print(Padding(_excerpt(root, place), (0, 0, 0, 1)), width=width)
-    prose = Table.grid(padding=(0, 2))
-    prose.add_column(style="dim", no_wrap=True)
-    prose.add_column(overflow="fold")
-    for label, text in finding_prose(finding).items():
-        prose.add_row(label, Text(escape.line(text)))
-    if command:
-        prose.add_row("Next", Text(command, "green"))
-    console.print(Padding(prose, (0, 0, 1, 2)), width=width)
+        console.print(Padding(_excerpt(root, place), (0, 0, 0, 1)), width=_width(console))
+    rows = [(label, Text(escape.line(text))) for label, text in finding_prose(finding).items()]
+    _print_rows(console, [*rows, ("Next", Text(command, "green"))] if command else rows)
+
+
+def print_details(
+    console: Console, root: Path, finding: Finding, patches: Sequence[PatchAttempt], command: str
+) -> None:
+    """Prints a finding, then its patches with their diffs, and its history."""
+    print_finding(console, root, finding)
+    rows: list[tuple[str, RenderableType]] = []
+    if finding.suggested_regression_test:
+        rows.append(("Test", Text(escape.line(finding.suggested_regression_test))))
+    for patch in patches:
+        about = f"{patch.id}, {patch.proof if patch.is_applied and patch.proof else patch.status}: {patch.plan}"
+        rows.append(("Patch", Text(escape.line(f"{about} {patch.failure or ''}"))))
+        if patch.diff:
+            diff = escape.block(patch.diff[max(patch.diff.find("--- "), 0) :].rstrip())
+            rows.append(("", Syntax(diff, "diff", theme="ansi_dark", word_wrap=True)))
+        rows += [("", Text(escape.line(f"{each.command}: {command_ending(each)}"))) for each in patch.commands_run]
+    for number, entry in enumerate(finding.history):
+        event = f"{entry.created_at[:10]} {entry.kind}" + (f", now {entry.status}" if entry.status else "")
+        why = entry.note or entry.reasoning
+        rows.append(("" if number else "History", Text(escape.line(f"{event}: {why}" if why else event))))
+    _print_rows(console, [*rows, ("Next", Text(command, "green"))])
+
+
+def print_status(console: Console, findings: Sequence[Finding], scope: Scope, command: str) -> None:
+    """Prints how many findings are open, what has been reviewed, and the command to type next."""
+    unresolved = [each for each in findings if each.status in UNRESOLVED]
+    counts = Counter(each.severity for each in unresolved)
+    split = ", ".join(f"{counts[name]:,} {name}" for name in SEVERITIES if counts[name])
+    if unresolved:
+        disputed = sum(bool(each.dispute) for each in unresolved)
+        waiting = f" An agent disputes {disputed:,}." if disputed else ""
+        console.print(f"{plural(len(unresolved), 'open finding')}: {split}.{waiting}")
+    elif not scope.warnings:
+        console.print("No open findings.")
+    for warning in scope.warnings:
+        console.print(escape.line(warning), style="yellow", width=_width(console))
+    if scope.run:
+        console.print(escape.line(" ".join(scope.sentences)), style="dim", width=_width(console))
+    console.print(Text.assemble("Next: ", (command, "green")))
+
+
+def _width(console: Console) -> int:
+    return min(console.width, _WIDEST)
+
+
+def _print_rows(console: Console, rows: Iterable[tuple[str, RenderableType]]) -> None:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for row in rows:
+        grid.add_row(*row)
+    console.print(Padding(grid, (0, 0, 1, 2)), width=_width(console))
 
 
 def _excerpt(root: Path, place: Evidence) -> RenderableType:
-    """The quote between its neighbours on disk, or alone where the file no longer holds it there."""
+    """Returns the quote between its neighbours on disk, or alone where the file no longer holds it there."""
     quoted, start = (place.quote or "").split("\n"), place.start_line or 1
     cited = range(start, start + len(quoted))
     lines = split_lines(mask(decode(read_plain_file(root, place.path) or b"")))
@@ -90,3 +173,18 @@ def _excerpt(root: Path, place: Evidence) -> RenderableType:
         dedent=True,
         word_wrap=True,
     )
+
+
+def print_review(
+    root: Path,
+    findings: Sequence[Finding],
+    commands: Mapping[str, str],
+    heading: str,
+    notes: Sequence[str],
+    color: bool,
+) -> None:
+    console = make_console(color)
+    for finding in findings:
+        print_finding(console, root, finding, commands[finding.id])
+    for note in (heading, *notes):
+        console.print(note)

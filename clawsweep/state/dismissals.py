@@ -29,7 +29,7 @@ class Dismissal(Model):
         return HistoryEntry(kind="triage", status=self.status, note=self.note)
 
     def as_finding(self, finding_id: str) -> Finding:
-        """For a checkout that has the team's decision and not the record."""
+        """Returns a stand-in record, for a checkout that has the team's decision and not the finding."""
         return Finding(
             finding_id=finding_id,
             feature_id="",
@@ -49,7 +49,7 @@ class Dismissal(Model):
 
 
 def parse_dismissals(data: bytes | None, name: str) -> dict[str, Dismissal]:
-    """By finding id."""
+    """Returns the dismissals in a file's content, by finding id. `name` is for messages."""
     entries = _entries(data, name)
     try:
         found = {key: value for key, value in entries.items() if key.startswith("fnd_")}
@@ -64,13 +64,17 @@ def stored_dismissals(store: Store) -> dict[str, Dismissal]:
 
 
 def apply_dismissals(findings: Iterable[Finding], dismissals: dict[str, Dismissal]) -> None:
+    """Gives each open finding that the team has dismissed that status, without saving it."""
     for finding in findings:
         if finding.status in UNRESOLVED and (dismissal := dismissals.get(finding.id)):
             finding.move_to(dismissal.entry)
 
 
 def set_dismissal(store: Store, finding_id: str, dismissal: Dismissal | None) -> None:
-    """Each entry is one line that starts with its comma, so that git's union merge always leaves valid JSON."""
+    """Stores a dismissal, or with None removes it.
+
+    Each entry is one line that starts with its comma, so that git's union merge always leaves valid JSON.
+    """
     path = store.path(FILE)
     with store.locked():
         entries = _entries(path.read_bytes() if path.exists() else None, str(path))

@@ -93,6 +93,11 @@ class Finding(Dated):
         return self.finding_id
 
     @property
+    def short_id(self) -> str:
+        """The start of its id's hash, which every command takes for the id."""
+        return self.id.rpartition("_")[2][:6]
+
+    @property
     def place(self) -> Evidence | None:
         return self.evidence[0] if self.evidence else None
 

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from filelock import BaseFileLock, FileLock
 from pydantic import ValidationError
 
 from clawsweep.errors import ClawsweepError, Exit
@@ -17,9 +18,6 @@ from clawsweep.state.base import Dated, Record, describe, now
 from clawsweep.state.files import write_atomically
 from clawsweep.state.runs import Run
 from clawsweep.text import json_text
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 R = TypeVar("R", bound=Record)
 _GITIGNORE = (
@@ -30,12 +28,14 @@ log = logging.getLogger(__name__)
 
 
 class Store:
+    """Reads and writes the records of one state folder."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.invalid: dict[Path, str] = {}  # records that were met and could not be read, with the cause
 
     def path(self, *parts: str) -> Path:
-        """A place in the folder. A checked-in link must not lead our reads or writes out of it."""
+        """Returns a path in the folder. It refuses links, since a checked-in one could lead out of the folder."""
         path = self.folder
         for part in filter(None, parts):
             if (path := path / part).is_symlink():
@@ -48,12 +48,12 @@ class Store:
         return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
 
     def all(self, kind: type[R]) -> list[R]:
-        """Every readable record. One that is not readable is named and left alone."""
+        """Returns every readable record of a kind. An unreadable one gets a warning and is left alone."""
         folder = self.path(kind.FOLDER)
         return [record for name in self.ids(kind) if (record := self._load(kind, f"{folder}{os.sep}{name}.json"))]
 
     def mentioning(self, kind: type[R], texts: Collection[str]) -> list[R]:
-        """At least the records that hold one of these strings, without the cost of parsing the others."""
+        """Returns at least the records that hold one of these strings, without parsing the others."""
         needles = [json.dumps(text).encode() for text in texts]
         if len(needles) > _FEW or not all(text.isascii() for text in texts):  # writers differ in what they escape
             return self.all(kind)
@@ -69,31 +69,28 @@ class Store:
         return self._load(kind, str(path)) if path.exists() else None
 
     def find(self, kind: type[R], prefix: str, missing: Exit = Exit.FAILURE) -> R:
-        """The record with this id, or with the only id that starts so, with or without its `fnd_`-like prefix."""
+        """Returns the record with this id, or with the only id that starts so, or whose hash does."""
         ids = self.ids(kind)
-        starts = [
-            name for name in ids if prefix and (name.startswith(prefix) or name.partition("_")[2].startswith(prefix))
-        ]
+        starts = [name for name in ids if prefix and any(each.startswith(prefix) for each in _spellings(name))]
         matches = [prefix] if prefix in ids else starts
         if len(matches) > 1:
             hint = f"Type more of it: {', '.join(matches[:5])}"
             raise ClawsweepError(f"{prefix} fits {len(matches)} {kind.NOUN} ids", Exit.USAGE, hint)
         if not matches:
-            lister = {"finding": "report", "feature": "map", "patch": "show --finding ID"}.get(kind.NOUN, "status")
+            lister = {"finding": "list", "feature": "map", "patch": "show ID"}.get(kind.NOUN, "status")
             raise ClawsweepError(f"{kind.NOUN} not found: {prefix}", missing, f"`clawsweep {lister}` lists the ids.")
         if record := self.get(kind, matches[0]):
             return record
         raise ClawsweepError(f"{kind.NOUN} {matches[0]} cannot be read", Exit.USAGE, "Repair or remove its file.")
 
     def runs(self) -> Iterator[Run]:
-        """Newest first. Ids sort by time only to the second."""
+        """Yields the runs, newest first. Their ids sort by time only to the second."""
         for _, names in groupby(reversed(self.ids(Run)), key=lambda name: name.partition("-")[0]):
-            yield from sorted(filter(None, (self.get(Run, name) for name in names)), key=lambda run: run.started_at)[
-                ::-1
-            ]
+            runs = filter(None, (self.get(Run, name) for name in names))
+            yield from sorted(runs, key=lambda run: run.started_at, reverse=True)
 
     def save(self, record: Record) -> None:
-        """Write a record. To change one that exists, read and save it inside `locked`, or use `editing`."""
+        """Writes a record. To change one that exists, read and save it inside `locked`, or use `editing`."""
         if isinstance(record, Dated):
             record.updated_at = now()
         path = self._path_of(type(record), record.id)
@@ -113,6 +110,7 @@ class Store:
 
     @contextmanager
     def editing(self, kind: type[R], record_id: str) -> Iterator[R]:
+        """Yields a record to change, and saves it, with the store locked."""
         with self.locked():
             record = self.find(kind, record_id)
             yield record
@@ -120,19 +118,17 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """For a short read, change and write. Reentrant; never hold it across a provider call."""
+        """Locks the store for a short read, change and write. It is reentrant. Never hold it across a model call."""
         with self._lock:
             yield
 
-    def lock(self, name: str) -> "BaseFileLock":
-        """A lock that the operating system releases when its process dies."""
-        from filelock import FileLock
-
+    def lock(self, name: str) -> BaseFileLock:
+        """Returns a lock that the operating system releases when its process dies."""
         _ = self._prepared
         return FileLock(self.path("locks", f"{name}.lock"))
 
     @cached_property
-    def _lock(self) -> "BaseFileLock":
+    def _lock(self) -> BaseFileLock:
         return self.lock("state")
 
     @cached_property
@@ -157,3 +153,8 @@ class Store:
                 log.warning("skipped unreadable %s %s: %s", kind.NOUN, path, cause)
             self.invalid[Path(path)] = cause
             return None
+
+
+def _spellings(record_id: str) -> tuple[str, ...]:
+    """Returns the id whole, without its kind, and as its hash alone."""
+    return record_id, record_id.partition("_")[2], record_id.rpartition("_")[2]

@@ -8,6 +8,7 @@ import pytest
 from clawsweep.output import sarif
 from clawsweep.output.markdown import markdown_finding
 from clawsweep.output.report import Report, Site, format_of
+from clawsweep.output.scope import Scope
 from clawsweep.output.tribunal import ledger_lines
 from clawsweep.state.findings import HistoryEntry
 from clawsweep.state.patches import CommandResult, PatchAttempt
@@ -33,7 +34,8 @@ def stored(project):
 
 def test_markdown_lists_every_status_most_severe_first(stored):
     text = stored.run("report", "-o", "out/report.txt").stdout
-    assert text.startswith("# clawpatch report\n\nfindings: 5\n\n## critical: Problem 2\n\nid: fnd_0000000002\n")
+    assert text.startswith("# clawsweep report\n\nfindings: 5\n\n")
+    assert "\n\n## critical: Problem 2\n\nid: fnd_0000000002\n" in text
     assert re.findall(r"(?m)^## (\w+)", text) == ["critical", "high", "medium", "medium", "low"]
     assert stored.read("out/report.txt") == text
     assert stored.run("report", "--plain").stdout == f"markdown: {text}output: null\nfindings: 5\n"
@@ -41,7 +43,7 @@ def test_markdown_lists_every_status_most_severe_first(stored):
 
 def test_json_has_the_keys_that_scripts_read(stored):
     result = stored.json("report", "--severity", "critical", "--output", "report.json")
-    assert list(result) == ["findings", "total", "output", "items", "results"]
+    assert list(result) == ["findings", "total", "output", "items", "results", "scope"]
     assert result == json.loads(stored.read("report.json"))
     assert result["output"] == str(stored.root / "report.json")
     [item] = result["items"]
@@ -80,7 +82,7 @@ def test_sarif_is_valid_and_holds_only_live_findings(stored):
 
 def test_sarif_keeps_the_most_severe_and_counts_the_rest():
     findings = [finding(number) for number in range(sarif.MAX_RESULTS + 7)]
-    [run] = json.loads(sarif.sarif_report(Report(findings, Site(), completed_run(status="failed"))))["runs"]
+    [run] = json.loads(sarif.sarif_report(Report(findings, Site(), Scope(completed_run(status="failed")))))["runs"]
     assert len(run["results"]) == sarif.MAX_RESULTS
     assert not run["invocations"][0]["executionSuccessful"]
     assert "7 findings left out" in json.dumps(run["invocations"])
@@ -111,7 +113,7 @@ def test_a_checked_in_link_does_not_lead_the_report_elsewhere(stored, tmp_path):
     (stored.root / "report.md").symlink_to(tmp_path / "mine.txt")
     stored.run("report", "-o", "report.md")
     assert (tmp_path / "mine.txt").read_text() == "mine"
-    assert stored.read("report.md").startswith("# clawpatch report")
+    assert stored.read("report.md").startswith("# clawsweep report")
 
 
 def test_text_stays_text_in_markdown(project):
@@ -123,7 +125,7 @@ def test_text_stays_text_in_markdown(project):
     noted.move_to(HistoryEntry(kind="triage", note=HOSTILE))
     for text in (project.run("report").stdout, markdown_finding(noted, None, [patch], [HOSTILE])):
         page = Rendered(text)
-        assert set(page.tags) <= {"h1", "h2", "p", "ul", "li", "code", "pre"}
+        assert set(page.tags) <= {"h1", "h2", "strong", "p", "ul", "li", "code", "pre"}
         assert page.tags.count("h1") == 1
         assert "@octocat" not in page.outside_code
         assert not re.search(r"(?m)^\s*::|##\[|\x1b", text)

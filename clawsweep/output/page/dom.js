@@ -1,3 +1,4 @@
+// Helpers that build the page's elements.
 const byId = (id) => document.getElementById(id);
 const number = new Intl.NumberFormat("en").format;
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

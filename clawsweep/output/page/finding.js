@@ -1,25 +1,34 @@
+// One finding's card.
 const ADVICE = { "test analysis": "Why the tests miss it", repro: "To reproduce", "minimum fix scope": "Smallest fix" };
-const placeOf = (evidence) => (evidence ? evidence.path + (evidence.line ? `:${evidence.line}` : "") : "");
 
 // The body is built when the card is first opened, which keeps a long list quick.
 function findingCard(finding) {
-  const tags = [finding.status !== "open" && finding.status, finding.preexisting && "pre-existing", finding.category];
   const summary = element(
     "summary",
     {},
     element("span.badge", {}, finding.severity),
     element("span.title", {}, element("strong", {}, prose(finding.title)), element("span.place", {}, placeOf(finding.evidence[0]))),
-    element("span.tags", {}, tags.map((tag) => tag && element("span.tag", {}, tag))),
+    element("span.tags", {}, finding.tags.map((tag) => element(tag === finding.status ? "span.tag.status" : "span.tag", {}, tag))),
   );
-  const card = element(`details.finding.${finding.severity}`, { id: finding.id }, summary);
-  card.addEventListener("toggle", () => card.append(findingBody(finding)), { once: true });
+  const classes = [finding.severity, finding.serious ? "" : "minor", isUnresolved(finding) ? "" : "settled"];
+  const fill = () => card.childElementCount > 1 || card.append(findingBody(finding));
+  const card = element(`details.finding.${classes.join(".")}`, { id: finding.id, fill, ontoggle: fill }, summary);
   return card;
+}
+
+// At once, since the toggle event comes too late for scrolling to the card.
+function openCard(card) {
+  card.open = true;
+  card.fill();
 }
 
 function findingBody(finding) {
   const { recommendation, ...advice } = finding.advice;
   const notes = Object.entries(advice).map(([label, text]) => section(ADVICE[label] ?? label, paragraph(text)));
-  const dismiss = `clawsweep triage --finding ${finding.id} --status false-positive`;
+  const triage = (status) => `clawsweep triage ${finding.id} --status ${status}`;
+  const commands = isUnresolved(finding)
+    ? { "Copy fix command": `clawsweep fix --finding ${finding.id}`, "Copy dismiss command": triage("false-positive") }
+    : { "Copy reopen command": triage("open") };
   return element(
     "div.body",
     {},
@@ -27,15 +36,15 @@ function findingBody(finding) {
     finding.evidence.map(excerpt),
     recommendation && element("div.recommendation", {}, section("Recommendation", paragraph(recommendation))),
     notes.length && element("div.notes", {}, notes),
+    finding.dispute && section("An agent disputes it", paragraph(finding.dispute)),
     finding.patches.map(patchAttempt),
     finding.history.length && section("History", element("ol.history", {}, finding.history.map(historyEntry))),
     element(
       "div.actions",
       {},
-      element("a", { href: `#${finding.id}` }, finding.id),
+      element("a", { href: addressOf({ ...currentView(), finding: finding.id }) }, finding.id),
       element("span.muted", {}, [`${finding.confidence} confidence`, finding.featureTitle].filter(Boolean).join(" · ")),
-      copyButton("Copy fix command", `clawsweep fix --finding ${finding.id}`),
-      copyButton("Copy dismiss command", dismiss),
+      Object.entries(commands).map(([label, command]) => copyButton(label, command)),
     ),
   );
 }

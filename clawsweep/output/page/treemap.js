@@ -1,3 +1,5 @@
+// The map of features.
+
 // The squarified layout: fill the shorter side with a row for as long as that makes its tiles more square.
 // Weights come largest first. Returns [x, y, width, height] for each.
 function squarify(weights, width, height) {
@@ -24,41 +26,84 @@ function squarify(weights, width, height) {
   return boxes;
 }
 
-const MOST_TILES = 400;
-const COVERAGE = { reviewed: "Reviewed", partly: "Changes reviewed", unreviewed: "Not reviewed", failed: "Failed" };
+const COVERAGE = {
+  reviewed: { label: "Reviewed" },
+  edited: { label: "Edited since its review", empty: "This feature was edited after its review, so its present code is not reviewed." },
+  partly: { label: "Partly reviewed", empty: "Only a part of this feature was reviewed, with no findings. The rest is not reviewed." },
+  unreviewed: { label: "Not reviewed", empty: "This feature is not reviewed." },
+  failed: { label: "Review failed", empty: "The review of this feature failed, so it is not reviewed." },
+};
+const TONES = {
+  ...Object.fromEntries(SEVERITIES.map((severity) => [severity, severity])),
+  filtered: "Findings hidden by a filter",
+  quiet: "Reviewed, no findings",
+  ...Object.fromEntries(Object.entries(COVERAGE).map(([tone, { label }]) => [tone, label])),
+};
+// In square pixels: the least that can be tapped, and the least that holds a label.
+const [SMALLEST_TILE, LABELLED_TILE] = [500, 5200];
+const MOST_ENLARGED = 0.3; // of the map
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
-// `tiles` are features with their listed `findings`. In a huge repository the smallest quiet ones share a tile.
-function drawTreemap(holder, tiles, { colouring, chosen, choose }) {
-  const weight = (tile) => tile.size || tile.files || 1;
-  const ranked = tiles.toSorted((a, b) => !a.findings.length - !b.findings.length || weight(b) - weight(a));
-  const shown = ranked.slice(0, MOST_TILES);
-  const rest = ranked.slice(MOST_TILES);
-  if (rest.length) {
-    const total = (measure) => rest.reduce((sum, tile) => sum + measure(tile), 0);
-    const findings = rest.flatMap((tile) => tile.findings).sort((a, b) => a.rank - b.rank);
-    shown.push({ title: plural(rest.length, "more feature"), size: total(weight), files: total((tile) => tile.files), findings });
-  }
-  shown.sort((a, b) => weight(b) - weight(a));
-  const boxes = squarify(shown.map(weight), holder.clientWidth, holder.clientHeight);
-  holder.replaceChildren(...shown.map((tile, index) => treemapTile(tile, boxes[index], colouring, chosen, choose)));
+// Draws features by size. The map is one stop for the Tab key, and the arrow keys move within it.
+function drawTreemap(holder, features, chosen, choose) {
+  const focused = holder.contains(document.activeElement) && document.activeElement.value;
+  const { clientWidth: width, clientHeight: height } = holder;
+  const tiles = mergeSmallTiles(withAreas(features, width * height)).sort((a, b) => b.area - a.area);
+  const boxes = squarify(tiles.map((tile) => tile.area), width, height);
+  holder.replaceChildren(...tiles.map((tile, index) => treemapTile(tile, boxes[index], chosen, choose)));
+  const buttons = [...holder.querySelectorAll("button")];
+  const stop = buttons.find((button) => button.value === (focused || chosen)) ?? buttons[0];
+  if (stop) stop.tabIndex = 0;
+  if (focused) stop?.focus({ preventScroll: true });
 }
 
-function treemapTile(tile, [x, y, width, height], colouring, chosen, choose) {
-  const count = tile.findings.length;
-  const quiet = tile.coverage === "unreviewed" || tile.coverage === "failed" ? "unreviewed" : "quiet";
-  const tone = colouring === "coverage" ? (tile.coverage ?? "quiet") : (tile.findings[0]?.severity ?? quiet);
+// Small features with serious findings grow, the worst first, until they can hold a label.
+function withAreas(features, whole) {
+  const weight = (feature) => feature.size || feature.files || 1;
+  const scale = whole / features.reduce((sum, feature) => sum + weight(feature), 0);
+  let spare = whole * MOST_ENLARGED;
+  return features.toSorted((a, b) => b.urgency - a.urgency).map((feature) => {
+    const area = weight(feature) * scale;
+    const grows = feature.urgency && area < LABELLED_TILE && (spare -= LABELLED_TILE - area) > 0;
+    return { ...feature, area: grows ? LABELLED_TILE : area };
+  });
+}
+
+// Features too small to draw share one tile for each tone, so that every tone keeps its area.
+function mergeSmallTiles(tiles) {
+  const small = Map.groupBy(tiles.filter((tile) => tile.area < SMALLEST_TILE), (tile) => tile.tone);
+  const merged = [...small].map(([tone, group]) => {
+    const total = (key) => group.reduce((sum, tile) => sum + tile[key], 0);
+    const sums = { area: total("area"), size: total("size"), files: total("files"), count: total("count") };
+    return group.length > 1 ? { title: `${number(group.length)} small features: ${TONES[tone].toLowerCase()}`, tone, ...sums } : group[0];
+  });
+  return [...tiles.filter((tile) => tile.area >= SMALLEST_TILE), ...merged];
+}
+
+function treemapTile(tile, [x, y, width, height], chosen, choose) {
   const size = tile.size && `${number(Math.ceil(tile.size / 1000))} kB`;
-  const facts = [plural(tile.files, "file"), size, COVERAGE[tile.coverage], plural(count, "finding")].filter(Boolean);
-  const lines = Math.floor((height - (count ? 30 : 8)) / 16);
-  const label = width > 64 && lines > 0 && element("span", {}, tile.title);
-  if (label) label.style.webkitLineClamp = lines;
+  const facts = [plural(tile.files, "file"), size, COVERAGE[tile.coverage]?.label, tile.count && plural(tile.count, "finding")];
+  const title = `${tile.title}\n${facts.filter(Boolean).join(" · ")}`;
+  const hasRoom = width > 44 && height > 24;
+  const showsCount = tile.count && (hasRoom ? height > 44 : width > 20 && height > 22);
+  const label = hasRoom && element("span", {}, tile.title);
+  if (label) label.style.webkitLineClamp = Math.floor((height - (showsCount ? 28 : 8)) / 16);
+  const button = { type: "button", value: tile.id, tabIndex: -1, ariaPressed: tile.id === chosen, onclick: (event) => choose(tile.id, event) };
   const node = element(
-    `button.tile.${tone}`,
-    { type: "button", title: `${tile.title}\n${facts.join(" · ")}`, disabled: !tile.id, onclick: () => choose(tile.id) },
+    `${tile.id ? "button" : "div"}.tile.${tile.tone}`,
+    { title, ariaLabel: title, ...(tile.id ? button : { role: "img" }) },
     label,
-    count && width > 24 && height > 22 && element("b", {}, number(count)),
+    showsCount && element("b", {}, number(tile.count)),
   );
-  Object.assign(node, { ariaLabel: node.title, ariaPressed: tile.id === chosen });
   Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   return node;
+}
+
+function moveAmongTiles(event) {
+  const buttons = [...event.currentTarget.querySelectorAll("button")];
+  const next = buttons[buttons.indexOf(event.target) + STEPS[event.key]];
+  if (!next) return;
+  event.preventDefault();
+  [event.target.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
 }
