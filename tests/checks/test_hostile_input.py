@@ -4,26 +4,12 @@ from random import Random
 
 import pytest
 
-from clawsweep.changes.diff import read_diff
-from clawsweep.checks import run_checks
-from clawsweep.repo.change import ChangedPath
-from clawsweep.repo.snapshots import Folder
 from clawsweep.secrets import MASK, mask
-from clawsweep.source.index import Index
-from clawsweep.workspace import open_workspace
+from tests.checks.support import claims
 from tests.checks.test_callers import REPOSITORIES, side
 from tests.support.mutation import damaged_files
-from tests.support.project import Project
 
 ROUNDS = 8
-
-
-def claims(root, before, after):
-    Project(root / "before").write(before)
-    Project(root / "after").write(after)
-    workspace = open_workspace(root)
-    indexes = (Index(workspace, Folder(root / name)) for name in ("before", "after"))
-    return run_checks(read_diff([ChangedPath(path, path) for path in after], *indexes, gated=False))
 
 
 @pytest.mark.parametrize("name", REPOSITORIES)

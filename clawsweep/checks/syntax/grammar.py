@@ -46,7 +46,7 @@ _MORE_OPERATORS = frozenset({"&&", "/", "%", "<=", "===", "!==", "."})
 _NEEDS_SEMICOLONS = ("java", "csharp", "php", "rust", "proto", "c", "cpp")
 _NEEDS_COMMAS = ("go", "jvm", "node", "php", "rust", "terraform", "dotnet")
 _ENDS_VALUE = re.compile(r"""(?:[]})"'`]|\w)\s*$""")
-_ENDS_STATEMENT = re.compile(r"""(?:[])"']|[=.>] ?\$?\w+|return \$?\w+|\+\+|\b(?:break|continue|return))\s*$""")
+_ENDS_STATEMENT = re.compile(r"""(?:[])"']|[.>]\w+|(?:=|\breturn )[^/#]*\w|\+\+|\b(?:break|continue|return))\s*$""")
 _C_STATEMENT = re.compile(r"\s+(?:return\b|[\w*>.\[\] -]+ [-+|]?= )(?!.*\b[A-Z_]{3})")  # a macro may hold a semicolon
 _CONTINUES = re.compile(r"\s*([-+*{.?:&|(\[#]|(with|where|as|satisfies|is|and|or|when|get|set)\b|switch\s*$)")
 _MODIFIERS = re.compile(

@@ -22,7 +22,7 @@ _BARE_EXCEPTIONS = re.compile(r"^[ \t]*except\b ?\*?((?:(?! as )[^:\n]){1,500}):
 _NO_FAULT = re.compile(r"too many|too complex|unpacking cannot be used in \w* ?comprehension")
 _CELLS = re.compile(r"^# ?(?:%%|In\[|Databricks notebook)|^(?:import|from) (?:pyodide|pyscript|micropip)", re.MULTILINE)
 _PYTHON_2 = re.compile(
-    r"""\b(?:print|exec)\b *[^ (=]|\braise \w[\w.]*,|\b(?:0\d+|\w*\dL|async|await)\b"""
+    r"""\b(?:print|exec)\b *[^ (=]|\braise \w[\w.]*,|\b(?:0\d+|\w*\dL)\b|\b(?:async|await) ?[=,).:]"""
     r"""|<>|`|\bur["']|(?:lambda|def .*[(,]) ?\("""
 )
 _PYTHON_3 = re.compile(
