@@ -45,8 +45,7 @@ def differs_only_in_spacing(old: SourceFile, new: SourceFile) -> bool:
     if any(root.has_error or not root.child_count for root in roots):
         return False
     sides = (
-        _meaning(root, grammars.encode(side.text), spacing == "any")
-        for root, side in zip(roots, (old, new), strict=True)
+        _meaning(root, _code(grammar, side), spacing == "any") for root, side in zip(roots, (old, new), strict=True)
     )
     return all(one == other for one, other in zip_longest(*sides))
 
@@ -96,3 +95,14 @@ def _markup(grammar: str, file: SourceFile) -> list[bytes]:
     data = grammars.encode(file.text)
     edges = [0, *(at for span in script_spans(grammar, data) for at in span), len(data)]
     return [data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _code(grammar: str, file: SourceFile) -> bytes:
+    """Returns a file's bytes, with spaces for the markup of a component."""
+    data = grammars.encode(file.text)
+    if grammar not in COMPONENT_GRAMMARS:
+        return data
+    code = bytearray(b" " * len(data))
+    for start, end in script_spans(grammar, data):
+        code[start:end] = data[start:end]
+    return bytes(code)

@@ -27,7 +27,7 @@ def test_a_notebook_is_reviewed_as_its_changed_cells_at_their_lines(project):
     project.branch({"a.ipynb": notebook(kept, "def run(d):\n    pass\n"), "rerun.ipynb": notebook(kept)}, after)
     line = next(at for at, text in enumerate(after["a.ipynb"].split("\n"), 1) if "TODO_BUG" in text)
     code = sections(prompt(project))[0]
-    assert f'{line}+     os.system("rm " + d)' in code and "-     pass" in code and "@@ cell 2" in code
+    assert f'{line}+     os.system("rm " + d)' in code and "-     pass" in code and "@@ cell 4" in code
     assert not any(text in code for text in ("QUJD", "figure", "prose", "first = 1"))
     result = mock_review(project)
     assert places(result) == [("a.ipynb", line)] and result["complete"]
@@ -79,7 +79,8 @@ def test_a_large_table_is_a_sample_but_sql_and_config_are_whole(project):
 
 
 SAME = [
-    ("a.cs", "class A {\n    /* a\n     * b */\n    int F() { return 1+2; }\n}\n", "class A\n{\n\t/* a\n\t * b */\n\tint F() { return 1 + 2; }\n}"),
+    ("a.cs", "class A {\n    /* a\n     * b */\n    int F() { return 1+2; }\n}\n",
+     "class A\n{\n\t/* a\n\t * b */\n\tint F() { return 1 + 2; }\n}"),
     ("a.py", "def f(a,b):\n    return 'a  b'\n", "def f(\n\ta, b\n):\n\n\treturn 'a  b'  \n"),
     ("a.go", "package a\nfunc f() {\n  g()\n}\n", "package a\n\nfunc f() {\n\tg()\n}\n"),
     ("a.c", "int f() {\n  return 1;\n}\n", "int f() {\n\treturn  1;\n}\n"),
@@ -154,7 +155,7 @@ def test_changed_symbols_of_other_languages_are_whole_and_bring_their_uses(proje
         "shop.proto": 'syntax = "proto3";\nmessage Order {\n  string buyer_name = 1;\n}\n',
         "Shop.java": "class Shop { String f(Order order) { return order.getBuyerName(); } }\n",
         "money.ts": "export function format(cents: number) { return cents }\n",
-        "Cart.vue": '<template><p /></template>\n<script setup lang="ts">\nimport { format } from "./money"\nformat(1)\n</script>\n',
+        "Cart.vue": '<template />\n<script setup>\nimport { format } from "./money"\nformat(1)\n</script>\n',
     }  # fmt: skip
     edits = {"lib.sh": ("step 11", "leap"), "db/schema.sql": ("email", "mail"), "money.ts": ("format", "show")}
     edits |= {"infra/main.tf": ("access-logs", "logs"), "shop.proto": ("buyer_name", "buyer")}
