@@ -61,7 +61,9 @@ def command(
     outcome = run_review(session, request)
     if output or form:
         file = None if prints_report else output
-        report = report_run(session.workspace, outcome.run, outcome.findings, form=form, output=file)
+        report = report_run(
+            session.workspace, outcome.run, outcome.findings, form=form, output=file, min_severity=min_severity
+        )
         click.echo(report.text if prints_report else "", nl=False)
         outcome.report = file.absolute() if file else outcome.report
     result = _result(session, outcome, min_severity, ledger)

@@ -14,7 +14,7 @@ from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResul
 from clawsweep.api.worktree import fix_command
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
-from clawsweep.output.plain import account_lines, plain_finding, verdict_line
+from clawsweep.output.plain import account_lines, plain_review
 from clawsweep.progress import Listener, Progress
 from clawsweep.state.enums import Severity
 from clawsweep.state.findings import Finding
@@ -128,14 +128,12 @@ def print_outcome(
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
     command = fix_command(session.workspace, "ID") if findings else ""
     commands = {each.id: command.replace("ID", each.id) for each in findings}
-    heading = verdict_line(outcome.run, len(findings), escape.line(outcome.subject))
     if session.on_terminal:
-        from clawsweep.output.terminal import print_review
+        from clawsweep.output.terminal import make_console, print_whole_review
 
-        print_review(session.workspace.root, findings, commands, heading, notes, session.color)
+        print_whole_review(make_console(session.color), session.workspace.root, outcome.run, findings, commands, notes)
     else:
-        blocks = [plain_finding(each, commands[each.id]) for each in findings]
-        click.echo("\n\n".join([*blocks, "\n".join([heading, *notes]), scalar_lines(result)]))
+        click.echo(f"{plain_review(outcome.run, findings, commands, notes)}\n\n{scalar_lines(result)}")
 
 
 def _shown(outcome: ReviewResult, min_severity: Severity | None) -> list[Finding]:

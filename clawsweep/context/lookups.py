@@ -152,9 +152,10 @@ def changed_files(target: Target, leave_out: Iterable[str] = ()) -> list[str]:
     lines = [
         f"{show_path(each.path)} (+{len(each.added)} -{len(each.removed)})" for each in files if each.path not in shown
     ]
-    lines += [f"{show_path(each.path)} (not shown: {each.reason})" for each in skipped if each.reason not in _UNNAMED]
-    private = sum(each.reason == Skip.EXCLUDED for each in skipped)
-    return lines + [f"{plural(private, 'excluded file')}"] * bool(private)
+    private = {each.path for each in skipped if target.index.policy.excludes(each.path)}
+    named = (each for each in skipped if each.path not in private and each.reason not in _UNNAMED)
+    lines += [f"{show_path(each.path)} (not shown: {each.reason})" for each in named]
+    return lines + [f"{plural(len(private), 'excluded file')}"] * bool(private)
 
 
 def _place(subject: str) -> tuple[str, Span | None, str | None]:

@@ -4,13 +4,13 @@ import html
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import accumulate
 
 from clawsweep.source.excerpts import Span
-from clawsweep.source.index import Index, SourceFile
-from clawsweep.state.findings import Evidence, Finding
+from clawsweep.source.index import SourceFile
+from clawsweep.state.findings import Evidence
 from clawsweep.text import compact
 
 MAX_QUOTED_LINES = 20
@@ -110,19 +110,6 @@ def relocate(file: SourceFile, evidence: Evidence, *, whole_lines: bool = True) 
         return None
     span = _nearest(spans, evidence.start_line)
     return span and evidence.model_copy(update=dict(cite(file, *span)))
-
-
-def locate(finding: Finding, index: Index, moved_to: Iterable[str] = ()) -> Evidence | None:
-    """A finding's place now; None where its code is gone. `moved_to` are the paths that its file may have taken."""
-    if finding.place is None:
-        return None
-    own = index.file(finding.place.path)
-    for file in [own] if own else filter(None, map(index.file, moved_to)):
-        # clawpatch stored the model's own quote, which may be part of a line.
-        found = relocate(file, finding.place, whole_lines=finding.last_seen is not None)
-        if found and (own or found.quote):
-            return found
-    return None
 
 
 def same_place(one: Evidence, other: Evidence) -> bool:

@@ -7,6 +7,7 @@ from clawsweep.changes.diff import FileDiff
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite, find_quote, lines_of, occurrences, span_of, spans_of_quote
+from clawsweep.repo.notebooks import is_notebook
 from clawsweep.repo.paths import join
 from clawsweep.review.answers import Quote, Reported
 from clawsweep.secrets import MASK, mask
@@ -101,6 +102,8 @@ def _replacement(reported: Reported, place: Evidence) -> str | None:
     """The model's new text for the place, if it quoted exactly those lines and its indentation can be trusted."""
     old, new = place.quote or "", (reported.replacement or "").rstrip().lstrip("\n")
     if not new or compact(reported.evidence[0].quote) != compact(old) or MASK in old + new or prose(new) != new.strip():
+        return None
+    if is_notebook(place.path):  # the lines that were shown are not the file's JSON
         return None
     indent = old[: len(old) - len(old.lstrip())]
     if indent and new == new.lstrip():

@@ -26,6 +26,7 @@ from clawsweep.review.root_causes import one_for_each_cause
 from clawsweep.review.selection import NO_MODEL, record_reviewed
 from clawsweep.secrets import mask
 from clawsweep.state.features import Project
+from clawsweep.state.findings import code_digest
 from clawsweep.state.runs import FileAccount, Run, RunError
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
@@ -145,6 +146,7 @@ def _described(run: Run, plan: Plan, answers: _Answers, cached: set[str]) -> Run
     run.branch, run.subject, run.shard = target.branch, target.subject, features.shard if features else None
     run.provider, run.model, run.usage = runner.name, runner.model, runner.usage
     run.claimed_feature_ids = [feature.id for feature in target.features]
+    run.digests = {file.path: code_digest(file.new and file.new.text) for file in target.files}
     summaries = [(each.made_at, each.summary) for each in answers.results.values() if each.summary and target.change]
     run.summary = max(summaries, default=(None, None))[1]
     accounts = {account.path: account for account in (*plan.skipped, *_accounts(plan, answers, cached))}
@@ -175,7 +177,9 @@ def _accounts(plan: Plan, answers: _Answers, cached: set[str]) -> Iterator[FileA
         elif file.path in waiting:
             yield FileAccount(path=file.path, status="waiting", gap=True)
         elif file.path not in in_part:
-            yield FileAccount(path=file.path, status="reviewed" if file.path in asked else "cached")
+            yield FileAccount(
+                path=file.path, status="reviewed" if file.path in asked else "cached", reason=file.shown_as
+            )
 
 
 def _lost_claims(plan: Plan, answers: _Answers) -> list[tuple[UnitWithContext, str]]:
@@ -209,7 +213,7 @@ def _record(plan: Plan, answers: _Answers, run: Run, started: float) -> ReviewRe
         ensure_project(workspace)
     workspace.store.save(run)
     report = workspace.store.path("reports", f"{run.id}.md")
-    report_run(workspace, run, findings, output=report)
+    report_run(workspace, run, findings, output=report, with_earlier=False)
     result = ReviewResult(run, findings, target.subject, plan.runner.jobs, report, new_dismissals=new_dismissals)
     result.features_left, result.nothing_to_review = target.features_left, target.is_empty
     result.waiting = [each for each in errors if isinstance(each, Waiting)]

@@ -1,6 +1,6 @@
 """Choosing what a request reviews: a change, some of its paths, or features; and recording that features were."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from clawsweep.changes.diff import FileDiff, skipped
@@ -17,7 +17,7 @@ from clawsweep.source.index import Index
 from clawsweep.state.enums import Mode
 from clawsweep.state.features import Analysis, Feature
 from clawsweep.state.runs import FileAccount, Run, Shard
-from clawsweep.text import digest, plural
+from clawsweep.text import plural
 from clawsweep.workspace import Workspace
 
 NO_MODEL = "none"
@@ -145,7 +145,7 @@ def record_reviewed(target: Target, run: Run, request: ReviewRequest) -> None:
             complete = not failed & _paths([feature])
             feature.has_gaps = bool(gaps & _paths([feature]))
             if complete:
-                feature.reviewed[mode] = _content_digest(feature, lambda path: as_reviewed.get(path) or read(path))
+                feature.reviewed[mode] = feature.content_digest(lambda path: as_reviewed.get(path) or read(path))
             if not complete or feature.status != "needs-fix":
                 feature.status = "reviewed" if complete else "error"
             kind, summary = (
@@ -161,11 +161,7 @@ def _is_tests(feature: Feature) -> bool:
 
 
 def _is_due(feature: Feature, mode: Mode, index: Index) -> bool:
-    return mode not in feature.reviewed or feature.reviewed[mode] != _content_digest(feature, index.snapshot.text)
-
-
-def _content_digest(feature: Feature, read: Callable[[str], str | None]) -> str:
-    return digest(*(f"{path}\n{read(path) or ''}" for path in sorted(_paths([feature]))))[:16]
+    return mode not in feature.reviewed or feature.reviewed[mode] != feature.content_digest(index.snapshot.text)
 
 
 def _matching(workspace: Workspace, features: Sequence[Feature], choice: FeatureChoice) -> list[Feature]:

@@ -55,7 +55,7 @@ def merge_shards(
     run.finding_ids = [finding.id for finding in findings]
     run.finish("failed" if problem else "completed", max(part.run.seconds for part in parts))
     store.save(run)
-    report_run(workspace, run, findings, output=(report := store.path("reports", f"{run.id}.md")))
+    report_run(workspace, run, findings, output=(report := store.path("reports", f"{run.id}.md")), with_earlier=False)
     subject = f"{plural(len(run.claimed_feature_ids), 'feature')} of {plural(len(parts), 'shard')}"
     outcome = ReviewResult(run, _as_judged(store, findings) if fail_on else findings, subject, len(parts), report)
     hint = "Run those shards again at this commit, then merge again."
