@@ -98,5 +98,6 @@ def _failed(message: str, status: Exit, hint: str) -> Exit:
     from clawsweep.output import escape
     from clawsweep.secrets import mask
 
-    click.echo(escape.block(mask(f"error: {message}\n{hint}".rstrip())), err=True)
+    label = "waiting" if status == Exit.WAITING else "error"
+    click.echo(escape.block(mask(f"{label}: {message}\n{hint}".rstrip())), err=True)
     return status

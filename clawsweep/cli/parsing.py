@@ -1,5 +1,6 @@
-"""Commands that take the global flags before or after their name."""
+"""The class of every command. It takes the global flags before or after its name, and ignores no flag."""
 
+from copy import copy
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from clawsweep import __version__
 
 FLAGS = "clawsweep.flags"
+_GIVEN = "clawsweep.given"
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -56,7 +58,36 @@ class Command(click.Command):
         for flag, value in pairwise(args):
             if flag in valued and value in names:
                 raise click.UsageError(f"{flag} needs a value, but is followed by {value}.", ctx)
+        _refuse_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
+
+
+def _refuse_repeats(command: Command, context: click.Context, args: list[str]) -> None:
+    """Raises if a flag that takes one value is given different ones, of which click would keep only the last."""
+    if context.resilient_parsing:
+        return
+    # A twin of the command, in which each flag collects all that it is given.
+    single = [
+        param for param in command.params if isinstance(param, click.Option) and not (param.multiple or param.count)
+    ]
+    twin = copy(command)
+    twin.params = [_collecting(param) if param in single else param for param in command.params]
+    given = twin.make_parser(context).parse_args(list(args))[0]
+    for param in single:
+        values = given.get(param.name or "")
+        # A global flag can come both before and after the command's name.
+        earlier = context.meta.setdefault(_GIVEN, {}).setdefault(param.name, []) if param.callback is _remember else []
+        earlier += values if isinstance(values, list) else []
+        if len(set(earlier)) > 1:
+            flag = max(param.opts, key=len)
+            problem = f"contradicts {param.secondary_opts[0]}" if param.secondary_opts else "was given different values"
+            raise click.UsageError(f"{flag} {problem}, and can take only one.", context)
+
+
+def _collecting(option: click.Option) -> click.Option:
+    twin = copy(option)
+    twin.multiple = True
+    return twin
 
 
 class Group(Command, click.Group):
