@@ -16,6 +16,9 @@ inputs:
     default: "false"
   output:
     description: A file for the report. Its extension chooses the format.
+  upload-sarif:
+    description: Set to true to send the output, a .sarif file, to code scanning. Needs the security-events write permission.
+    default: "false"
   shard:
     description: Review this part of the whole repository, written as I/N.
   merge:
@@ -26,7 +29,7 @@ inputs:
     description: The checkout.
     default: .
   github-token:
-    description: The token that posts the review.
+    description: The token that reads the pull request and posts the review.
     default: ${{ github.token }}
 
 runs:
@@ -73,11 +76,13 @@ runs:
         FAIL_ON: ${{ inputs.fail-on }}
         COMMENT: ${{ inputs.comment }}
         OUTPUT: ${{ inputs.output }}
+        UPLOAD: ${{ inputs.upload-sarif }}
         SHARD: ${{ inputs.shard }}
         MERGE: ${{ inputs.merge }}
         ARGS: ${{ inputs.args }}
-        GITHUB_TOKEN: ${{ inputs.comment == 'true' && inputs.github-token || '' }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
       run: |
+        [ "$UPLOAD" != true ] || rm -f -- "$OUTPUT" # a file that the change brought must not pass for the report
         if [ -n "$MERGE" ]; then words=(merge "$MERGE"); else words=(ci); fi
         [ -z "$PROVIDER" ] || words+=(--provider "$PROVIDER")
         [ -z "$MODEL" ] || words+=(--model "$MODEL")
@@ -91,6 +96,34 @@ runs:
         esac
         read -r -d '' -a more <<< "$ARGS" || true
         "$BIN/clawsweep" "${words[@]}" "${more[@]}"
+
+    # GitHub refuses an unsuccessful run, and calling it successful would close the alerts that it did not reach.
+    - id: sarif
+      name: Check the SARIF report
+      if: ${{ !cancelled() && inputs.upload-sarif == 'true' }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BIN: ${{ steps.install.outputs.bin }}
+        OUTPUT: ${{ inputs.output }}
+      run: |
+        case "$OUTPUT" in
+          *.sarif | *.sarif.json) ;;
+          *) echo "error: upload-sarif needs an output input that ends in .sarif" >&2; exit 2 ;;
+        esac
+        complete='import json, os, sys
+        with open(sys.argv[1], "rb") as file:
+            assert json.load(file)["runs"][0]["invocations"][0]["executionSuccessful"]
+        print(f"file={os.path.abspath(sys.argv[1])}")'
+        "$BIN/python" -I -c "$complete" "$OUTPUT" >> "$GITHUB_OUTPUT" 2> /dev/null ||
+          echo "::warning title=clawsweep::The review is incomplete, so its SARIF report was not uploaded: that would close alerts that still hold."
+
+    - if: ${{ !cancelled() && steps.sarif.outputs.file != '' }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.sarif.outputs.file }}
+        category: clawsweep${{ inputs.shard }}
+        token: ${{ inputs.github-token }}
 
     # Also after a failed gate or a cancelled job, which is when another push is sure to follow.
     - if: always() && steps.cache.outputs.cache-primary-key != ''

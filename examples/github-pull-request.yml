@@ -6,7 +6,7 @@ on:
   merge_group:
 
 permissions:
-  contents: read
+  contents: write # to resolve the threads of fixed findings; `read` does for the rest
   pull-requests: write
 
 concurrency:

@@ -1,5 +1,5 @@
 # Add to .gitlab-ci.yml, with the account that hosts clawsweep for OWNER.
-# Set OPENAI_API_KEY as a masked CI/CD variable.
+# Set OPENAI_API_KEY and, for --comment, GITLAB_TOKEN as masked CI/CD variables.
 clawsweep:
   image: python:3.11
   rules:
@@ -18,7 +18,7 @@ clawsweep:
   script:
     # GitLab caches only inside the checkout, where a commit could bring answers of its own.
     - test -z "$(git ls-files .clawsweep-cache)"
-    - clawsweep ci --fail-on high --output gl-code-quality-report.json
+    - clawsweep ci --fail-on high --comment --output gl-code-quality-report.json
   artifacts:
     when: always
     reports:

@@ -1,21 +1,30 @@
 """`clawsweep ci`, and the printing of a job, which `merge` shares."""
 
 import logging
+import sys
 from pathlib import Path
 
 import click
 
 from clawsweep.api.reviews import ChangeChoice
-from clawsweep.ci.events import on_github, read_event
+from clawsweep.ci.events import on_github, read_pushes
 from clawsweep.ci.job import JobResult, run_job
 from clawsweep.ci.summary import write_step_summary
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import report_options
 from clawsweep.cli.review_options import ReviewFlags, review_options
-from clawsweep.cli.review_output import next_step, outcome_details, print_outcome, review_progress, reviewed_count
+from clawsweep.cli.review_output import (
+    approver,
+    next_step,
+    outcome_details,
+    print_outcome,
+    review_progress,
+    reviewed_count,
+)
 from clawsweep.cli.session import Session
 from clawsweep.output.annotations import annotations, warning
 from clawsweep.output.report import Format
+from clawsweep.text import decode
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +32,9 @@ log = logging.getLogger(__name__)
 @click.command("ci", cls=Command)
 @review_options
 @report_options
-@click.option("--comment", is_flag=True, help="Post a review on the GitHub pull request, with GITHUB_TOKEN.")
-def command(flags: ReviewFlags, output: Path | None, form: Format | None, comment: bool) -> None:
+@click.option("--comment", is_flag=True, help="Post a review on the pull or merge request.")
+@click.option("--pre-push", is_flag=True, help="Review the commits that git names to a pre-push hook.")
+def command(flags: ReviewFlags, output: Path | None, form: Format | None, comment: bool, pre_push: bool) -> None:
     """Review the commits of a pull request or a push, else of the current branch.
 
     On GitHub Actions it also annotates lines and writes the step summary.
@@ -32,13 +42,25 @@ def command(flags: ReviewFlags, output: Path | None, form: Format | None, commen
     require_output(output, form)
     session = Session()
     request = flags.request("ci", ChangeChoice())._replace(change=flags.change)
-    with review_progress(session) as progress:
-        job = run_job(
-            session.workspace, request, read_event(), output=output, form=form, comment=comment, progress=progress
-        )
-    print_job(session, job, {"initialized": job.initialised, "mapped": job.mapped}, output)
-    if job.error:
-        raise job.error
+    if pre_push and (request.change or request.features or output or sys.stdin.isatty()):
+        raise click.UsageError("--pre-push is for a git hook, and excludes --output and the flags that select code.")
+    errors = []
+    for event in read_pushes(decode(sys.stdin.buffer.read())) if pre_push else [None]:
+        with review_progress(session) as progress:
+            job = run_job(
+                session.workspace,
+                request,
+                event=event,
+                output=output,
+                form=form,
+                comment=comment,
+                progress=progress,
+                approve=approver(session),
+            )
+        print_job(session, job, {"initialized": job.initialised, "mapped": job.mapped}, output)
+        errors += [job.error] if job.error else []
+    if errors:
+        raise errors[0]
 
 
 def require_output(output: Path | None, form: Format | None) -> None:
@@ -61,7 +83,8 @@ def print_job(session: Session, job: JobResult, opening: dict[str, object], outp
     }
     if on_github():
         # The runner reads commands from both streams, and JSON must have standard output to itself.
-        for line in (*annotations(summary.findings, summary.site), *map(warning, job.warnings)):
+        serious = [finding for finding in summary.findings if finding.is_serious]
+        for line in (*annotations(serious, summary.site), *map(warning, job.warnings)):
             click.echo(line, err=session.json)
     else:
         for message in job.warnings:

@@ -1,1 +1,1 @@
-"""The services that host pull requests."""
+"""Pull requests on GitHub and merge requests on GitLab: reading one, and posting a review on it."""

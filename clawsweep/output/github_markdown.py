@@ -1,9 +1,9 @@
-"""A review in GitHub's Markdown: the step summary, the pull request's summary, and the comment on a line."""
+"""A review in the Markdown of GitHub and GitLab: the summaries, and the comment on a line."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import count
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -29,21 +29,27 @@ class ReviewSummary(NamedTuple):
     subject: str
     problem: str = ""  # why the job fails, or would have
     new_dismissals: Sequence[str] = ()
+    blocking: Collection[str] = ()  # the ids of the findings that fail the gate
 
 
-def step_summary(verdict: ReviewSummary, counts: dict[str, object], room: int) -> str:
-    """At most `room` bytes. The heading and the counts are the ones that clawpatch wrote."""
-    first, rest = verdict.findings[:_IN_FULL], verdict.findings[_IN_FULL:]
-    entries = chain(
-        (finding_section(each, verdict.site) for each in first), (_item(each, verdict.site) for each in rest)
-    )
+def step_summary(review: ReviewSummary, counts: dict[str, object], room: int) -> str:
+    """Returns the job's summary, in at most `room` bytes. The heading and the counts are those of clawpatch."""
+    shown = count()
+
+    def entry(finding: Finding, site: Site) -> str:
+        return (
+            f"\n{finding_section(finding, site)}"
+            if finding.is_serious and next(shown) < _IN_FULL
+            else _item(finding, site)
+        )
+
     listed = "\n".join(f"- {name}: {markdown_line(str(value))}" for name, value in counts.items())
-    return _summary("Clawpatch review", verdict, entries, f"{_account(verdict)}\n\n{_folded('Counts', listed)}\n", room)
+    return _summary("Clawpatch review", review, entry, f"{_account(review)}\n\n{_folded('Counts', listed)}\n", room)
 
 
-def pull_summary(verdict: ReviewSummary, room: int) -> str:
-    entries = (_item(finding, verdict.site) for finding in verdict.findings)
-    return _summary("clawsweep review", verdict, entries, _account(verdict), room)
+def pull_summary(review: ReviewSummary, room: int) -> str:
+    """Returns the summary comment, in at most `room` bytes, with a line for each finding."""
+    return _summary("clawsweep review", review, _item, _account(review), room)
 
 
 def finding_section(finding: Finding, site: Site) -> str:
@@ -60,8 +66,16 @@ def line_comment(finding: Finding) -> str:
     )
 
 
+def suggestion_block(replacement: str | None, lines: str = "") -> str:
+    """Returns the block that offers new text for a comment's lines. `lines` is GitLab's way to name them."""
+    if replacement is None:
+        return ""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", replacement))])
+    return f"\n\n{fence}suggestion{lines}\n{replacement and replacement + chr(10)}{fence}"
+
+
 def fitting(entries: Iterable[str], room: int) -> list[str]:
-    """The first entries, as many as fit in `room` bytes beside the line that `left_out` gives."""
+    """Returns the first entries, as many as fit in `room` bytes beside the line that `left_out` gives."""
     kept = []
     for entry in entries:
         if (room := room - len(entry.encode())) < _ROOM_FOR_COUNT:
@@ -70,35 +84,52 @@ def fitting(entries: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def left_out(count: int) -> str:
-    more = plural(count, "more finding")
-    return f"\n**{more} left out** for want of room. `--output` writes them all to a file.\n" if count else ""
+def left_out(number: int) -> str:
+    more = plural(number, "more finding")
+    return f"\n**{more} left out** for want of room. `--output` writes them all to a file.\n" if number else ""
 
 
-def _summary(heading: str, verdict: ReviewSummary, entries: Iterable[str], closing: str, room: int) -> str:
-    opening = f"## {heading}\n\n{_headline(verdict)}\n\n"
-    kept = fitting(entries, room - len(f"{opening}\n{closing}".encode()))
-    return f"{opening}{''.join(kept)}{left_out(len(verdict.findings) - len(kept))}\n{closing}"
+def _summary(
+    heading: str, review: ReviewSummary, entry: Callable[[Finding, Site], str], closing: str, room: int
+) -> str:
+    """Returns what the change does, what blocks it, the other serious findings, and the minor ones folded."""
+    about = review.run.summary and markdown_prose(line(clip(review.run.summary, 1500)))
+    text = "\n\n".join(filter(None, [f"## {heading}", about, _headline(review)])) + "\n"
+    blocking = [each for each in review.findings if each.id in review.blocking]
+    serious = [each for each in review.findings if each.id not in review.blocking and each.is_serious]
+    minor = [each for each in review.findings if each.id not in review.blocking and not each.is_serious]
+    groups = (
+        (blocking, "**What blocks this change**\n\n{}"),
+        (serious, "**Other findings**\n\n{}" if blocking else "{}"),
+        (minor, _folded(plural(len(minor), "minor finding"), "{}") + "\n"),
+    )
+    left = len(review.findings)
+    for findings, frame in groups:
+        free = room - len(f"{text}\n{frame}\n{closing}".encode())
+        if kept := fitting((entry(finding, review.site) for finding in findings), free):
+            text, left = f"{text}\n{frame.format(''.join(kept))}", left - len(kept)
+    return f"{text}{left_out(left)}\n{closing}"
 
 
-def _headline(verdict: ReviewSummary) -> str:
-    run, counts = verdict.run, Counter(finding.severity for finding in verdict.findings)
-    subject = markdown_line(clip(verdict.subject, 300))
+def _headline(review: ReviewSummary) -> str:
+    run, counts = review.run, Counter(finding.severity for finding in review.findings)
+    subject = markdown_line(clip(review.subject, 300))
     split = " · ".join(f"{_MARKS[name]} {counts[name]:,} {name}" for name in SEVERITIES if counts[name])
     text = verdict_line(run, counts.total(), subject, "**")
-    alert = verdict.problem and f"> [!CAUTION]\n> {markdown_prose(line(clip(verdict.problem, 1000)))}"
+    kind = "NOTE" if run.status == "waiting" else "CAUTION"
+    alert = review.problem and f"> [!{kind}]\n> {markdown_prose(line(clip(review.problem, 1000)))}"
     return "\n\n".join(filter(None, [f"{text} {split}".rstrip(), alert]))
 
 
-def _account(verdict: ReviewSummary) -> str:
-    run = verdict.run
+def _account(review: ReviewSummary) -> str:
+    run = review.run
     passed_over = sorted(
         (file for file in run.files if file.status in ("skipped", "failed")), key=lambda file: not file.gap
     )
     files = [
         f"{code_span(clip(file.path, 150))}: {file.status} ({markdown_line(file.reason or '')})" for file in passed_over
     ]
-    dismissals = [markdown_line(clip(each, 150)) for each in verdict.new_dismissals]
+    dismissals = [markdown_line(clip(each, 150)) for each in review.new_dismissals]
     dropped = f" {plural(len(run.dropped), 'finding')} dropped as unproven or refuted." if run.dropped else ""
     model = " ".join(filter(None, [run.provider, run.model]))
     blocks = [

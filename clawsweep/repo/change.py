@@ -1,17 +1,21 @@
 """The change under review: two snapshots and the files that differ between them."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.repo.base import default_branch, merge_base
+from clawsweep.repo.base import branch_name, find_base
 from clawsweep.repo.git import Git
+from clawsweep.repo.history import COMMIT_ID, merge_base
+from clawsweep.repo.patch_file import PatchFile
 from clawsweep.repo.snapshots import REGULAR_FILE, Earlier, Revision, Snapshot, Staged, WorkTree
 
 _LIST = ("diff", "--raw", "--no-abbrev", "-z", "-M", "-l5000", "--relative", "--no-ext-diff", "--no-textconv")
+_NAMES = ("--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff")
 _FEW = 20
+ROOT = ":root"  # as `since`: the change starts before the first commit
 
 
 class ChangeChoice(NamedTuple):
@@ -22,6 +26,14 @@ class ChangeChoice(NamedTuple):
     include_dirty: bool = False
     staged: bool = False
     own_commits: bool = True  # False: without `since`, start at HEAD instead of the branch's base
+    base: str | None = None  # the branch that the work goes to, if not the one that git has on record
+    commit: str | None = None  # this commit alone
+    pull: str | None = None  # the number or address of a pull or merge request
+    patch: PatchFile | None = None  # applied to `base`, or else to HEAD
+    branch: str | None = None  # the branch that `until` belongs to, if it is no branch's name
+    subject: str | None = None  # what to call the change
+    base_name: str | None = None  # what to call the base, where that is given as a commit id
+    description: str = ""  # what its author says about it
 
 
 class ChangedPath(NamedTuple):
@@ -38,10 +50,16 @@ class Change:
     after: Snapshot
     entries: list[ChangedPath]
     subject: str
+    base_name: str | None = None  # what the change is compared with, as people call it
+    branch: str | None = None  # the branch under review, which need not be checked out
+    is_checkout: bool = True  # whether it ends in HEAD, the index or the work tree
+    is_partial: bool = False  # whether files that differ from `before` are left out, as the work of earlier pushes
+    description: str = ""  # the title and body of its pull request
+    note: str = ""  # what it leaves out that the user may expect in it
 
     @cached_property
     def messages(self) -> list[str]:
-        """The commit messages, newest first."""
+        """Returns the commit messages, newest first."""
         if self.head in (None, self.before.sha):
             return []
         flags = ("-z", "--no-merges", "--max-count=20", "--format=%B", "--encoding=UTF-8", "--no-notes")
@@ -49,43 +67,101 @@ class Change:
         return log.decode(errors="replace").split("\0")[:-1]
 
 
-def find_change(git: Git, choice: ChangeChoice) -> Change:
-    since, until, include_dirty, staged, own_commits = choice
-    head = git.commit(until or "HEAD")
-    if head is None and (until or since not in (None, "HEAD")):
-        raise ClawsweepError(f"no such commit or branch: {until or since}", Exit.USAGE, "Check it, or fetch it.")
-    ref = since or (default_branch(git) if head and own_commits else None)
-    base = head or git.text("hash-object", "-t", "tree", "--stdin")
-    if head and ref:
+class _Start(NamedTuple):
+    commit: str
+    ref: str | None = None
+    touched_since: str | None = None  # only files that also differ from this commit belong to the change
+
+
+def compare(git: Git, choice: ChangeChoice) -> Change:
+    """Returns the change between the revisions that the choice names. Front ends call `changes.find.find_change`."""
+    since, until, include_dirty, staged = choice[:4]
+    checkout = git.commit("HEAD")
+    head = git.commit(until) if until else checkout
+    if head is None and (missing := until or choice.base or (since != "HEAD" and since)):
+        raise ClawsweepError(f"no such commit or branch: {missing}", Exit.USAGE, "Check it, or fetch it.")
+    branch = git.branch() if head == checkout else choice.branch or _branch_called(git, until or "")
+    if head is None or since == ROOT:
+        start = _Start(git.text("hash-object", "-t", "tree", "--stdin"))
+    else:
         # During a merge the files already hold the other side's work, which is no part of this branch's.
         merging = git.commit("MERGE_HEAD") if include_dirty or staged else None
-        base = merge_base(git, ref, head, *filter(None, [merging]))
+        start = _find_start(git, choice, branch, [head, *filter(None, [merging])])
+    base = start.commit
     after: Snapshot
     if staged:
-        after, target, what = Staged(git), ["--cached", base], "staged changes"
+        after, target, what = Staged(git), ["--cached"], "staged changes"
     elif include_dirty:
-        after, target, what = WorkTree(git), [base], "uncommitted changes" if base == head else "changes"
+        after, target, what = WorkTree(git), [], "uncommitted changes" if base == head else "changes"
     else:
-        after, target, what = Revision(git, head or base), [base, head or base], "commits"
-    entries, old_blobs = _entries(git.fields(*_LIST, "--ignore-submodules=dirty", *target, "--"))
+        after, target, what = Revision(git, head or base), [head or base], "commits"
+    entries, old_blobs = _entries(git.fields(*_LIST, "--ignore-submodules=dirty", base, *target, "--"))
     before = Earlier(after, base, old_blobs) if isinstance(after, Revision) else Revision(git, base)
     if len(entries) > _FEW and git.optional("config", "--get-regexp", r"^remote\..*\.promisor$"):
         # This makes a partial clone fetch the old files at once, instead of one by one as they are read.
-        git.attempt("diff", "--shortstat", "--relative", "--no-ext-diff", "--no-textconv", *target, "--")
+        git.attempt("diff", "--shortstat", "--relative", "--no-ext-diff", "--no-textconv", base, *target, "--")
     if isinstance(after, WorkTree):
         # After `git rm --cached`, a path is both deleted and untracked.
         known = {entry.path: entry for entry in entries}
         for path in after.untracked | after.untracked_others:
             known[path] = ChangedPath(path, path if path in known else None)
         entries = list(known.values())
-    name = (ref or "").removeprefix("refs/heads/").removeprefix("refs/remotes/")
-    name = name[:10] if re.fullmatch("[0-9a-f]{40,}", name) else name
-    subject = f"{what} since {name}" if name and what != "uncommitted changes" else what
-    return Change(git, head, before, after, sorted(entries, key=lambda entry: entry.path), subject)
+    if start.touched_since:
+        touched = set(git.fields("diff", *_NAMES, start.touched_since, *target, "--"))
+        entries = [entry for entry in entries if {entry.path, entry.old_path} & touched or not after.tracks(entry.path)]
+    if until and head != checkout:
+        what = f"commits of {branch or _short_name(until)}"
+    name = choice.base_name or (start.ref and _short_name(start.ref))
+    subject = choice.subject or (f"{what} since {name}" if name and what != "uncommitted changes" else what)
+    change = Change(git, head, before, after, sorted(entries, key=lambda entry: entry.path), subject, name, branch)
+    change.is_checkout, change.is_partial = head == checkout, bool(start.touched_since)
+    change.description = choice.description
+    return change
+
+
+find_change = compare
+
+
+def _short_name(ref: str) -> str:
+    """Returns a branch or a commit as people write it."""
+    return ref[:10] if COMMIT_ID.fullmatch(ref) else ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+
+
+def _find_start(git: Git, choice: ChangeChoice, branch: str | None, heads: list[str]) -> _Start:
+    """Returns where the change starts. Code that arrived by merging the base is before that point."""
+    head = heads[0]
+    if not choice.since:
+        ref = choice.base or (find_base(git, branch, head) if choice.own_commits else None)
+        return _Start(merge_base(git, ref, *heads), ref) if ref else _Start(head)
+    start = merge_base(git, choice.since, *heads)
+    with suppress(ClawsweepError):  # without a base, all since `start` is reviewed
+        if ref := choice.base or _merged_base(git, choice.since, branch, start, head):
+            fork = merge_base(git, ref, *heads)
+            if not git.is_ancestor(fork, start):
+                return _Start(fork, ref, None if git.is_ancestor(start, fork) else start)
+    return _Start(start, choice.since)
+
+
+def _merged_base(git: Git, since: str, branch: str | None, start: str, head: str) -> str | None:
+    """Returns the branch's base, where `since` is a point on the branch itself and merges have followed it."""
+    if not git.text("rev-list", "--merges", "-1", f"{start}..{head}") or _branch_called(git, since) not in (
+        None,
+        branch,
+    ):
+        return None
+    ref = find_base(git, branch, head)
+    own = ("rev-list", "--count", "--first-parent", head, f"^{start}")
+    return ref if ref and git.text(*own) == git.optional(*own, f"^{ref}") else None
+
+
+def _branch_called(git: Git, name: str) -> str | None:
+    """Returns the local or remote branch that a name stands for, without its remote."""
+    ref = git.optional("rev-parse", "--symbolic-full-name", "--verify", "--quiet", "--end-of-options", name) or ""
+    return branch_name(ref) if ref.startswith(("refs/heads/", "refs/remotes/")) else None
 
 
 def _entries(fields: list[str]) -> tuple[list[ChangedPath], dict[str, str | None]]:
-    """Also the blob that each of their paths had before, if it was a file."""
+    """Returns the changed paths in the output of `git diff --raw`, and the blob that each had before."""
     entries, rest = {}, iter(fields)
     old_blobs: dict[str, str | None] = {}
     for about in rest:

@@ -26,7 +26,7 @@ PLAIN_FETCH = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fe
 
 @dataclass(frozen=True)
 class Git:
-    """Git as seen from `root`, which may be a folder below the top level."""
+    """Runs git in `root`, which may be a folder below the top level."""
 
     root: Path
 
@@ -61,7 +61,7 @@ class Git:
         return os.fsdecode(self.raw(*args, stdin=stdin, env=env)).removesuffix("\n")
 
     def fields(self, *args: str) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Returns the fields in the output of a command that was given `-z`."""
         return os.fsdecode(self.raw(*args)).split("\0")[:-1]
 
     def optional(self, *args: str) -> str | None:
@@ -82,23 +82,23 @@ class Git:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
     def renames(self, old: str, *new: str) -> dict[str, str]:
-        """From a commit to another, or else to the work tree. None are known of a commit that is not here."""
+        """Returns the new name of each file renamed between a commit and another, or else the work tree."""
         flags = ("--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff", "--no-textconv")
         fields = self.fields("diff", *flags, known, *new, "--") if (known := self.commit(old)) else []
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def changed_since_fork(self, other: str, commit: str) -> set[str]:
-        """The paths that `commit` has changed since its merge base with `other`; none where that cannot be told."""
+        """Returns the paths that `commit` has changed since its merge base with `other`."""
         flags = ("--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff", "--end-of-options")
         return set((self.optional("diff", *flags, f"{other}...{commit}", "--") or "").split("\0")[:-1])
 
     def former_paths(self, commit: str, path: str) -> list[str]:
-        """The names that a file had before each of its renames."""
+        """Returns the names that a file had before each of its renames."""
         flags = ("--follow", "--diff-filter=R", "--name-status", "--format=", "--relative", "--no-ext-diff", "-z")
         return self.fields("log", *flags, commit, "--", f":(literal){path}")[1::3]
 
     def remote_url(self, remote: str = "origin") -> str | None:
-        """The remote's address, without the credentials that CI systems put into it."""
+        """Returns the remote's address, without the credentials that CI systems put into it."""
         url = self.optional("config", "--get", f"remote.{remote}.url")
         if url and url.startswith(("http://", "https://")):
             parts = urlsplit(url)
@@ -107,23 +107,23 @@ class Git:
 
     @cached_property
     def prefix(self) -> str:
-        """The way from the top level to the root, with a closing slash."""
+        """Returns the path from the top level to the root, with a closing slash."""
         return "" if (self.root / ".git").exists() else self.text("rev-parse", "--show-prefix")
 
     @cached_property
     def ways_down(self) -> list[str]:
-        """The root as seen from each folder above it in the repository, such as `apps/web/` and `web/`."""
+        """Returns the root's path from each folder above it in the repository, such as `apps/web/` and `web/`."""
         parts = self.prefix.split("/")
         return ["/".join(parts[start:]) for start in range(len(parts) - 1)]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those that the work tree's ignore rules match, tracked or not."""
+        """Returns the paths that the work tree's ignore rules match, tracked or not."""
         names = os.fsencode("".join(f"./{path}\0" for path in paths))
         found = self.attempt("check-ignore", "--no-index", "--stdin", "-z", stdin=names).stdout
         return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
     def dirty_paths(self) -> list[str]:
-        """Staged, unstaged and untracked paths below the root."""
+        """Returns the staged, unstaged and untracked paths below the root."""
         entries = self.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
         return [entry[3:].removeprefix(self.prefix) for entry in entries]
 

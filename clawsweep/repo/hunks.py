@@ -15,14 +15,14 @@ _FLAGS = ("--no-index", "--text", "--unified=0", "--histogram", "--no-renames")
 
 
 class Hunk(NamedTuple):
-    """Line numbers on each side. An empty range starts at the line that follows the gap."""
+    """The changed line numbers on each side. An empty range starts at the line that follows the gap."""
 
     old: range
     new: range
 
 
 def diff_texts(pairs: Sequence[tuple[str, str]]) -> list[list[Hunk]]:
-    """The hunks of each pair of old and new text, from one run of git."""
+    """Returns the hunks of each pair of old and new text, from one run of git."""
     hunks = [[] if old == new or (old and new) else [Hunk(_whole(old), _whole(new))] for old, new in pairs]
     edited = {number: pair for number, pair in enumerate(pairs) if all(pair) and pair[0] != pair[1]}
     if not edited:

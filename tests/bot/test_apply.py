@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from clawsweep.forge.github.comments import marker
+from clawsweep.forge.markers import marker
 from tests.bot.sweeping import INCOHERENT, by_number, configure
 from tests.support.github import ago, shapes
 

@@ -20,7 +20,7 @@ from clawsweep.context.named_code import named_code
 from clawsweep.context.related_paths import related_paths
 from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import GitHub, GitHubError
-from clawsweep.forge.github.comments import marker, marker_name, marker_time
+from clawsweep.forge.markers import marker, marker_name, marker_time
 from clawsweep.source.index import Index
 from clawsweep.workspace import open_workspace
 from tests.support.github import FakeGitHub, ago

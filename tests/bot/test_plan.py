@@ -1,4 +1,4 @@
-from clawsweep.forge.github.comments import marker
+from clawsweep.forge.markers import marker
 from tests.bot.sweeping import configure
 from tests.support.github import ago
 

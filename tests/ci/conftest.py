@@ -2,6 +2,7 @@ import pytest
 
 from tests.ci.hosting import Host
 from tests.support.github import github, reviews  # noqa: F401
+from tests.support.gitlab import gitlab  # noqa: F401
 from tests.support.scripted import codex  # noqa: F401
 
 

@@ -83,9 +83,27 @@ class Host:
 
     def pull_job(self, ref=None, *, event="pull_request", source=REPO):
         """The event's base is where the branch left main: GitHub does not always bring it up to date."""
-        base = {"sha": self.origin.git("merge-base", "main", "feature"), "repo": {"full_name": REPO}}
+        left_at = self.origin.git("rev-list", "--first-parent", "--max-parents=0", "feature")
+        base = {"sha": left_at, "ref": "main", "repo": {"full_name": REPO}}
         pull = {"number": 1, "base": base, "head": {"sha": self.sha("feature"), "repo": {"full_name": source}}}
-        return self.job(ref or self.test_merge(), event, {"pull_request": pull})
+        return self.job(
+            ref or self.test_merge(),
+            event,
+            {"pull_request": pull | {"title": "Raise a value", "body": "For the yearly audit."}},
+        )
+
+    def merge_request_job(self):
+        request = {
+            "IID": "1",
+            "PROJECT_ID": "5",
+            "SOURCE_PROJECT_ID": "5",
+            "TARGET_BRANCH_NAME": "main",
+            "DIFF_BASE_SHA": self.origin.git("merge-base", "main", "feature"),
+            "TITLE": "Raise a value",
+            "DESCRIPTION": "For the yearly audit.",
+        }
+        env = {f"CI_MERGE_REQUEST_{name}": value for name, value in request.items()}
+        return Job(self.checkout("feature"), env | {"GITLAB_CI": "true", "CI_COMMIT_SHA": self.sha("feature")})
 
     def push_job(self, branch, before):
         payload = {"ref": f"refs/heads/{branch}", "before": before, "repository": {"default_branch": "main"}}

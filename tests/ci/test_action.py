@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -48,7 +49,7 @@ def test_the_action_installs_reviews_comments_and_merges(host, github, tmp_path)
     def review(job, status, token="", **inputs):
         values = {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
         values |= {"inputs.working-directory": job.clone.root, "steps.install.outputs.bin": installed["bin"]}
-        values["inputs.comment == 'true' && inputs.github-token || ''"] = token
+        values["inputs.github-token"] = token
         return run_step("Review", values, env | job.env, status)
 
     job = host.pull_job()
@@ -62,6 +63,23 @@ def test_the_action_installs_reviews_comments_and_merges(host, github, tmp_path)
     shard = host.job("main", "schedule", {})
     review(shard, 0, provider="mock", shard="1/1")
     review(host.job("main", "schedule", {}), 9, merge=shard.clone.root / ".clawpatch", fail_on="high")
+
+
+def test_only_a_complete_review_is_uploaded_to_code_scanning(host, tmp_path):
+    host.open_pull()
+    job, outputs = host.pull_job(), tmp_path / "outputs"
+    values = {"inputs.working-directory": job.clone.root, "steps.install.outputs.bin": Path(sys.executable).parent}
+
+    def check(name, status=0):
+        return run_step("Check the SARIF report", values | {"inputs.output": name}, {"GITHUB_OUTPUT": outputs}, status)
+
+    job.ci("-o", "out.sarif", provider="mock-fail", status=1)
+    assert "was not uploaded" in check("out.sarif")
+    assert outputs.read_text() == ""
+    job.ci("-o", "out.sarif", "--fail-on", "high", status=9)
+    assert check("out.sarif") == ""
+    assert outputs.read_text() == f"file={job.clone.root / 'out.sarif'}\n"
+    check("out.html", status=2)
 
 
 def test_the_action_and_the_gitlab_example_fit_their_schemas():

@@ -5,11 +5,14 @@ import re
 import pytest
 
 from clawsweep.forge.github.client import GitHub
-from clawsweep.forge.github.reviews import post_review
+from clawsweep.forge.github.pulls import GitHubPulls
+from clawsweep.forge.review import Posting, post_review
 from clawsweep.output.github_markdown import ReviewSummary
 from clawsweep.output.report import Site
-from tests.ci.hosting import BUGGY, CLEAN
+from tests.ci.hosting import CLEAN
 from tests.output.records import completed_run, finding
+from tests.review.helpers import answer_with
+from tests.review.helpers import finding as claim
 
 HEAD = "1" * 40
 ADDED = "@@ -0,0 +1,100 @@\n" + "+line\n" * 100
@@ -18,8 +21,10 @@ ADDED = "@@ -0,0 +1,100 @@\n" + "+line\n" * 100
 @pytest.fixture
 def post(github):
     github.add_pull(sha=HEAD, files={"app.py": ADDED})
-    client = GitHub(github.repo, github.token, writable=True)
-    return lambda *findings: post_review(client, 1, HEAD, ReviewSummary(completed_run(), findings, Site(), "commits"))
+    client = GitHubPulls(GitHub(github.repo, github.token, writable=True))
+    return lambda *findings: post_review(
+        client, 1, HEAD, Posting(ReviewSummary(completed_run(), findings, Site(), "commits"))
+    )
 
 
 def open_pull(host, github):
@@ -27,29 +32,33 @@ def open_pull(host, github):
     github.add_pull(sha=host.sha("feature"), files=host.patches())
 
 
-def push(host, github, files):
-    github.pulls[1]["head"]["sha"] = host.commit("feature", files)
-    github.files[1][0]["patch"] = host.patches()["app.py"]
-
-
 def lines(github):
     return [(comment["path"], comment["line"]) for comment in github.review_comments[1]]
 
 
-def test_later_pushes_repeat_nothing_and_edit_the_summary(host, github):
+def test_a_comment_is_posted_on_request_on_the_lines_of_the_head(host, github):
     open_pull(host, github)
     host.pull_job().ci()
     assert github.requests == []
-    host.pull_job().ci("--comment", "--fail-on", "high", status=9)
+    host.pull_job().ci("--comment")
     assert lines(github) == [("app.py", 20)]
-    push(host, github, {"app.py": BUGGY.replace("= 10\n", "= 10\nnew = 1  # TODO_BUG\n")})
-    host.pull_job().ci("--comment")
-    assert lines(github) == [("app.py", 20), ("app.py", 11)]
-    push(host, github, {"app.py": CLEAN.replace("= 10\n", "= 11\n")})
-    host.pull_job().ci("--comment")
-    [summary] = github.bodies(1)
-    assert "No findings" in summary
-    assert len(github.reviews[1]) == 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--pr", "1"]], ids=["a comment", "by hand"])
+def test_a_job_on_the_default_branch_reviews_the_pull_request_that_it_is_for(host, github, flags):
+    open_pull(host, github)
+    host.origin.git("update-ref", "refs/pull/1/head", "feature")
+    event = ("workflow_dispatch", {}) if flags else ("issue_comment", {"issue": {"number": 1, "pull_request": {}}})
+    host.job("main", *event).ci("--comment", "--fail-on", "high", *flags, status=9)
+    assert lines(github) == [("app.py", 20)]
+
+
+def test_a_models_replacement_becomes_a_suggested_change(host, github, codex):
+    open_pull(host, github)
+    bug = claim("value_20 = 20  # TODO_BUG", 22, "app.py", confidence="high", replacement="value_20 = 21")
+    answer_with(codex, bug)
+    host.pull_job().ci("--comment", provider="codex")
+    assert github.review_comments[1][0]["body"].endswith("```suggestion\nvalue_20 = 21\n```")
 
 
 def test_a_job_for_an_older_commit_posts_nothing(host, github):

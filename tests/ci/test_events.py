@@ -17,6 +17,7 @@ def test_outside_ci_it_reviews_the_commits_of_the_branch(project):
     assert list(result)[:7] == KEYS
     assert (result["initialized"], result["reviewed"], result["findings"]) == (True, 1, 1)
     assert "## high: Marker bug found" in project.read("report.md")
+    assert project.git("status", "--porcelain") == "?? draft.py\n?? report.md"
     project.git("checkout", "-q", "main")
     again = project.run("ci", "--provider", "mock-fail", "--fail-on", "low").stdout
     assert "Nothing to review" in again
@@ -38,7 +39,7 @@ def test_a_merge_ref_is_shown_on_the_lines_of_the_pull_request(host):
     assert "::error file=app.py,line=20,endLine=20,title=high%3A Marker bug found::" in done.stderr
     assert f"(https://github.example/acme/widgets/blob/{host.sha('feature')}/app.py#L20)" in job.summary
     assert "**Coverage:** 1 file: 1 reviewed." in job.summary
-    assert "**Usage:** mock, 2 calls" in job.summary
+    assert "**Usage:** mock, 1 call" in job.summary
     # Code scanning reads an upload for a merge ref by the lines of the merge.
     assert '"startLine": 23' in job.clone.read("out.sarif")
 
@@ -94,6 +95,55 @@ def test_a_rebased_branch_is_reviewed_without_the_commits_of_its_base(host, old_
     before = host.sha("feature") if old_tip_survives else "1" * 40
     host.origin.git("rebase", "-q", "main", "feature")
     assert host.push_job("feature", before).reviewed_paths() == ["app.py"]
+
+
+def test_code_that_a_branch_merged_from_its_base_is_not_its_own_under_any_event(host):
+    host.open_pull()
+    before = host.sha("feature")
+    host.origin.git("checkout", "-q", "feature")
+    host.origin.git("merge", "-q", "--no-edit", "main")
+    host.commit("feature", {"later.py": "x = 1\n"})
+    assert host.push_job("feature", before).reviewed_paths() == ["later.py"]
+    assert host.pull_job("main", event="pull_request_target").reviewed_paths() == ["app.py", "later.py"]
+    assert host.merge_request_job().reviewed_paths() == ["app.py", "later.py"]
+
+
+def test_a_job_on_behalf_of_another_commit_reviews_that_one(host):
+    host.open_pull()
+    run = {"head_sha": host.sha("feature"), "head_branch": "feature", "pull_requests": []}
+    repository = {"repository": {"default_branch": "main"}}
+    assert host.job("main", "workflow_run", {"workflow_run": run} | repository).reviewed_paths() == ["app.py"]
+    pull = {"number": 1, "head": {"sha": host.sha("feature")}, "base": {"sha": host.sha("main"), "ref": "main"}}
+    suite = {"check_suite": run | {"pull_requests": [pull]}}
+    assert "pull request 1 since main" in host.job("main", "check_run", {"check_run": suite} | repository).ci().stdout
+
+
+def test_other_pipelines_that_name_a_push_or_a_target(host):
+    host.open_pull()
+    child = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "parent_pipeline", "CI_COMMIT_BEFORE_SHA": host.sha("main~1")}
+    child |= {"CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
+    assert Job(host.checkout("main"), child).reviewed_paths() == ["other.py"]
+    host.origin.git("branch", "release", "feature")
+    host.commit("feature", {"later.py": "x = 1\n"})
+    azure = {"SYSTEM_PULLREQUEST_TARGETBRANCH": "refs/heads/release"}
+    assert Job(host.checkout("feature"), azure).reviewed_paths() == ["later.py"]
+
+
+def test_under_a_gate_an_event_whose_change_cannot_be_told_is_an_error(host):
+    host.open_pull()
+    job = host.job("main", "issue_comment", {"issue": {"number": 1}, "repository": {"default_branch": "main"}})
+    assert "Nothing to review" in job.ci().stdout
+    child = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "parent_pipeline", "CI_COMMIT_BEFORE_SHA": ZEROS}
+    for env in (job.env, child, {"CI": "true"}):
+        assert "cannot tell which change" in Job(job.clone, env).ci("--fail-on", "high", status=2).stderr
+
+
+def test_the_requests_text_is_the_intent_unless_one_is_given(host, codex):
+    host.open_pull()
+    host.pull_job().ci(provider="codex")
+    host.merge_request_job().ci("--model", "second", provider="codex")
+    host.pull_job().ci("--model", "third", "--intent", "Something else", provider="codex")
+    assert ["For the yearly audit." in call.prompt for call in codex.calls] == [True, True, False]
 
 
 def test_a_clone_that_cannot_be_deepened_names_the_mend(host):

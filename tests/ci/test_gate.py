@@ -57,8 +57,6 @@ def test_asking_for_no_model_is_the_exception(host):
         {".gitattributes": "app.py linguist-generated\n"},
         {".gitattributes": "*.py linguist-vendored -diff\n"},
         {".gitattributes": "app.py filter=git-crypt\n"},
-        {CONFIG: '{"exclude": ["app.py"]}'},
-        {"clawpatch.config.json": '{"include": ["docs/**"]}'},
         {"app.py": None, "vendor/app.py": BUGGY},
         {"app.py": None, ".clawpatch/app.py": BUGGY},
         {"app.py": None, "build/app.py": BUGGY},
@@ -71,6 +69,15 @@ def test_a_change_cannot_hide_its_code(host, excuse):
     host.open_pull()
     host.commit("feature", excuse)
     host.pull_job().ci(*GATE, status=9)
+
+
+@pytest.mark.parametrize(
+    "config", [{CONFIG: '{"exclude": ["app.py"]}'}, {"clawpatch.config.json": '{"include": ["docs/**"]}'}]
+)
+def test_what_only_the_change_excludes_makes_the_review_incomplete(host, config):
+    host.open_pull()
+    host.commit("feature", config)
+    assert "incomplete" in host.pull_job().ci(*GATE, status=1).stderr
 
 
 def test_a_change_cannot_choose_its_provider(host):

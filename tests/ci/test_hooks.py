@@ -1,6 +1,7 @@
 """The hooks under the real pre-commit, and completion in real shells."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.ci.hosting import BUGGY, CLEAN, copy_of_clawsweep, offline_pip
+from tests.ci.hosting import BUGGY, CLEAN, ROOT, copy_of_clawsweep, offline_pip
 from tests.support.programs import require_program
 from tests.support.project import Project
 
@@ -43,6 +44,30 @@ def test_hooks_stop_a_commit_and_a_push(project, tmp_path):
         passed, said = run("git", *command)
         assert passed, said
     assert project.git("status", "--porcelain") == "M app.py"
+
+
+def test_the_hook_of_one_line_reviews_what_is_pushed_whichever_branch_is_checked_out(project, tmp_path):
+    [line] = re.findall(r"^printf .*pre-push.*$", (ROOT / "docs/ci.md").read_text(), re.MULTILINE)
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(["sh", "-c", line], cwd=project.root, check=True)
+    project.branch({"app.py": CLEAN}, {"app.py": BUGGY})
+    project.git("checkout", "-q", "-b", "good", "main")
+    project.commit({"good.py": "x = 1\n"})
+    project.git("init", "-q", "--bare", tmp_path / "server")
+    project.git("remote", "add", "origin", tmp_path / "server")
+
+    def push(*refs):
+        command = ["git", "push", "origin", *refs]
+        done = subprocess.run(command, cwd=project.root, env=env | {"CLAWPATCH_PROVIDER": "mock"}, capture_output=True)
+        return done.returncode == 0, b"app.py:20" in done.stdout
+
+    assert push("feature") == (False, True)  # with the root commit
+    assert push("main") == (True, False)
+    assert push("good", "feature") == (False, True)
+    project.git("checkout", "-q", "feature")
+    assert push("good") == (True, False)
+    assert push("feature:main") == (False, True)
+    assert push(":good") == (True, False)
 
 
 ASK = {

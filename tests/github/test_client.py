@@ -4,7 +4,8 @@ import pytest
 
 from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import GitHub, GitHubError, Unavailable
-from clawsweep.forge.github.comments import marker, post_or_edit
+from clawsweep.forge.github.comments import post_or_edit
+from clawsweep.forge.markers import marker
 from tests.support.github import FakeGitHub, openapi, shapes
 
 
@@ -74,14 +75,14 @@ def test_the_token_follows_no_link_or_redirect_to_another_host(github, client):
     assert other.requests == []
 
 
-def test_throttling_waits_from_30_seconds_to_10_minutes_with_heartbeats(github, client, waits):
+def test_throttling_waits_from_a_minute_to_10_minutes_with_heartbeats(github, client, waits):
     beats = []
     client.heartbeat = beats.append
     github.fail("issues", 403, times=99, message="API rate limit exceeded")
     with pytest.raises(Unavailable):
         client.get("issues/1")
-    assert waits == [30, 60, 120, 240, 480, *[600] * 6]
-    assert beats == [60, 240, 480, *[600] * 6]
+    assert waits == [60, 120, 240, 480, *[600] * 7]
+    assert beats == [60, 240, 480, *[600] * 7]
 
 
 def test_server_errors_wait_from_2_to_60_seconds(github, client, waits):

@@ -131,5 +131,5 @@ def test_git_configuration_changes_nothing(project, isolated_user):
 
 def test_a_diff_flag_with_no_change_says_so_as_clawpatch_does(project):
     project.commit({"calc.py": CALC})
-    assert mock_review(project, "--since", "HEAD") == {"next": "no features touched by diff"}
+    assert mock_review(project, "--since", "HEAD")["next"] == "no features touched by diff"
     assert "Nothing to review" in project.run("review", "--provider", "mock", "--since", "HEAD").stdout

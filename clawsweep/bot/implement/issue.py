@@ -11,7 +11,8 @@ from clawsweep.bot.items import Item, fetch_item, is_in, referring_items
 from clawsweep.bot.sweep.activity import Snapshot
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
-from clawsweep.forge.github.comments import is_from_app, marker_name
+from clawsweep.forge.github.comments import is_from_app
+from clawsweep.forge.markers import marker_name
 
 PULL_MARKER = "implement"
 _CODE_OR_HIDDEN = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)

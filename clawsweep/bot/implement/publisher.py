@@ -16,7 +16,7 @@ from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.pull_request.description import proof_blocks
 from clawsweep.forge.github.client import GitHubError, Json, Unavailable
-from clawsweep.forge.github.comments import marker
+from clawsweep.forge.markers import marker
 from clawsweep.text import digest
 
 Result = tuple[Outcome, str]

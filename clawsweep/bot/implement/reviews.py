@@ -9,7 +9,8 @@ from clawsweep.bot.items import days_since, fetch_item
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.sweep.record import Record, records_in
 from clawsweep.bot.target import Bot
-from clawsweep.forge.github.comments import find_comment, marker_time
+from clawsweep.forge.github.comments import find_comment
+from clawsweep.forge.markers import marker_time
 from clawsweep.output import escape
 from clawsweep.state.base import now
 

@@ -13,7 +13,8 @@ from clawsweep.bot.items import MAX_PAGES
 from clawsweep.bot.rules import can_push, is_by_maintainer
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
-from clawsweep.forge.github.comments import author_of, is_from_app, marker_name
+from clawsweep.forge.github.comments import author_of, is_from_app
+from clawsweep.forge.markers import marker_name
 from clawsweep.state.base import now
 
 _OVERLAP = timedelta(minutes=5)  # for comments that were edited, or not yet listed, while we read

@@ -11,7 +11,8 @@ from clawsweep.bot.items import Item, comments_of, days_since
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.rules import can_push, close_block, is_by_maintainer
 from clawsweep.bot.target import Bot
-from clawsweep.forge.github.comments import author_of, is_own, marker_name
+from clawsweep.forge.github.comments import author_of, is_own
+from clawsweep.forge.markers import marker_name
 
 _MOST_DAYS_TO_CLOSE = 14
 _SIGNATURE = "_This is an automated message. If it is wrong, please say so here._"

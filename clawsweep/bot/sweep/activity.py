@@ -8,7 +8,8 @@ from clawsweep.bot.config import Labels
 from clawsweep.bot.items import Item, comments_of
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
-from clawsweep.forge.github.comments import author_of, is_from_app, is_own, marker_name
+from clawsweep.forge.github.comments import author_of, is_from_app, is_own
+from clawsweep.forge.markers import marker_name
 from clawsweep.text import digest
 
 

@@ -9,7 +9,8 @@ from clawsweep.bot.sweep.policy import objection
 from clawsweep.bot.sweep.record import Record
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
-from clawsweep.forge.github.comments import is_from_app, is_own, marker_name
+from clawsweep.forge.github.comments import is_from_app, is_own
+from clawsweep.forge.markers import marker_name
 from clawsweep.text import digest
 
 CLOSE_MARKER = "sweep-close"

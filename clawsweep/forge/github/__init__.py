@@ -1,1 +1,1 @@
-"""The one GitHub client."""
+"""The GitHub client, which reviews and the bot share."""

@@ -21,7 +21,7 @@ def is_throttled(response: httpx2.Response) -> bool:
 
 
 def wait_after(attempt: int, response: httpx2.Response | None) -> float:
-    """Seconds before the next try. Attempts count from 1; there is no response after a network error."""
+    """Returns the seconds to wait for the next try. Attempts count from 1; a network error has no response."""
     if response is not None:
         headers = response.headers
         if (named := headers.get("retry-after", "")).isdecimal():
@@ -30,5 +30,5 @@ def wait_after(attempt: int, response: httpx2.Response | None) -> float:
             reset = headers.get("x-ratelimit-reset", "")
             if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
                 return min(max(int(reset) - time.time(), 0) + 1, _LONGEST_NAMED_WAIT)
-            return min(30 << (attempt - 1), 600)
+            return min(60 << (attempt - 1), 600)  # GitHub asks for at least a minute
     return min(2 << (attempt - 1), 60)

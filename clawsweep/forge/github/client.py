@@ -1,4 +1,4 @@
-"""The one way to GitHub's REST API. A path that does not start with `/` is below the repository's."""
+"""The client for GitHub's API. A path that does not start with `/` is below the repository's."""
 
 import json
 import logging
@@ -15,6 +15,7 @@ import httpx2
 
 from clawsweep import __version__
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.forge.base import ForgeError
 from clawsweep.forge.github.backoff import MAX_ATTEMPTS, is_throttled, wait_after
 from clawsweep.forge.github.etags import KnownPages, Page
 
@@ -31,20 +32,16 @@ _HINTS = {
 log = logging.getLogger(__name__)
 
 
-class GitHubError(ClawsweepError):
-    """`http_status` is 0 where no answer came."""
-
+class GitHubError(ForgeError):
     def __init__(self, message: str, http_status: int = 0, hint: str = "") -> None:
-        super().__init__(message, Exit.LOCKED_OR_GITHUB, hint or _HINTS.get(http_status, ""), "github")
-        self.http_status = http_status
-
-    def is_refusal(self, *statuses: int) -> bool:
-        """Throttling also comes as 403 and 422, and is none."""
-        return self.http_status in statuses and not isinstance(self, Unavailable)
+        super().__init__(message, http_status, hint or _HINTS.get(http_status, ""), "github")
 
 
 class Unavailable(GitHubError):
-    """Throttled or failing after every attempt. It says nothing about the item that was asked for."""
+    """GitHub throttled or failed every attempt. That says nothing about the item that was asked for."""
+
+    def is_refusal(self, *statuses: int) -> bool:
+        return False  # throttling also comes as 403 and 422
 
 
 def check_repository(name: str) -> str:
@@ -54,13 +51,14 @@ def check_repository(name: str) -> str:
 
 
 class GitHub:
-    """Refuses every write unless `writable`. `heartbeat` hears of long waits, with their seconds."""
+    """A client for one repository. It refuses writes unless `writable`, and tells `heartbeat` of long waits."""
 
     def __init__(
         self,
         repo: str,
-        token: str,
+        token: str | None,
         *,
+        api: str | None = None,
         writable: bool = False,
         login: str | None = None,
         attempts: int = MAX_ATTEMPTS,
@@ -73,21 +71,20 @@ class GitHub:
         self._attempts = attempts
         self._next_heartbeat = 0.0
         self._known = KnownPages()
-        self._api = _api_address()
-        if not re.fullmatch(r"[!-~]+", token := token.strip()):
+        self._api = _api_address(api or os.environ.get("GITHUB_API_URL") or "https://api.github.com")
+        if token is not None and not re.fullmatch(r"[!-~]+", token := token.strip()):
             raise ClawsweepError("GITHUB_TOKEN is empty or holds characters that no token has", Exit.USAGE)
         headers = {
             "Accept": "application/vnd.github+json",
-            "Authorization": f"Bearer {token}",
             "User-Agent": f"clawsweep/{__version__}",
             "X-GitHub-Api-Version": "2022-11-28",
-        }
+        } | ({"Authorization": f"Bearer {token}"} if token else {})
         # No redirect is followed: a transferred issue's leads into another repository.
         self._http = httpx2.Client(headers=headers, timeout=60, follow_redirects=False)
 
     @cached_property
     def person(self) -> str | None:
-        """The account behind a personal token. None for the token of an App or a workflow, which may not ask."""
+        """Returns the account behind a personal token. None for the token of an App or a workflow."""
         try:
             return str(self.get("/user")["login"])
         except GitHubError as error:
@@ -97,14 +94,14 @@ class GitHub:
 
     @property
     def login(self) -> str:
-        """The name under which our writes appear."""
+        """Returns the name under which our writes appear."""
         return self._named_login or self.person or ACTIONS_LOGIN
 
     def get(self, path: str, **query: str | int) -> Any:
         return self._read(self._url(path, query)).content
 
     def find(self, path: str, **query: str | int) -> Any:
-        """Like `get`, with None for what is missing, deleted or moved away."""
+        """Returns the item, or None if it is missing, deleted or moved away."""
         try:
             return self.get(path, **query)
         except GitHubError as error:
@@ -113,7 +110,7 @@ class GitHub:
         return None
 
     def pages(self, path: str, *, key: str = "", max_pages: int | None = None, **query: str | int) -> Iterator[Json]:
-        """Every entry of a list, which some answers hold under a `key`. More pages than `max_pages` are an error."""
+        """Yields every entry of a list, which may be under a `key`. More pages than `max_pages` are an error."""
         url, seen = self._url(path, {"per_page": PAGE_SIZE, **query}), set()
         for page in count(1):
             seen.add(url)
@@ -134,20 +131,33 @@ class GitHub:
         already: Callable[[], Any] | None = None,
         recheck: Callable[[], object] | None = None,
     ) -> Any:
-        """A POST that failed may have taken effect. It is sent again only if `already` looks and returns None."""
+        """Creates an item. A failed POST may have taken effect, so it is resent only if `already` finds nothing."""
         return self._write("POST", path, body, already, recheck)
 
     def patch(self, path: str, body: Mapping[str, Any], *, recheck: Callable[[], None] | None = None) -> Any:
-        """`recheck` runs after each wait, and raises if the reason for the change has passed meanwhile."""
+        """Updates an item. `recheck` runs after each wait, and raises if the reason for the update has passed."""
         return self._write("PATCH", path, body, lambda: None, recheck)
 
     def delete(self, path: str) -> None:
-        """What is gone already counts as deleted."""
+        """Deletes an item. One that is gone already counts as deleted."""
         try:
             self._write("DELETE", path, None, lambda: None)
         except GitHubError as error:
             if error.http_status != 404:
                 raise
+
+    def graphql(self, query: str, **variables: object) -> Json:
+        """Returns the data of a query, or of a mutation that is safe to repeat."""
+        if not self.writable:
+            raise GitHubError("refused a GraphQL request: this run only reads")
+        url = f"{self._api.removesuffix('/v3')}/graphql"
+        request = self._http.build_request("POST", url, json={"query": query, "variables": variables})
+        answer = _parse(self._send(request, lambda: None).text)
+        if errors := answer.get("errors"):
+            forbidden = errors[0].get("type") in ("FORBIDDEN", "INSUFFICIENT_SCOPES")
+            raise GitHubError(f"GitHub refused a GraphQL request: {errors[0].get('message')}", 403 * forbidden)
+        data: Json = answer["data"]
+        return data
 
     def _url(self, path: str, query: Mapping[str, str | int]) -> httpx2.URL:
         full = path if path.startswith("/") else f"/repos/{self.repo}/{path}".rstrip("/")
@@ -199,7 +209,7 @@ class GitHub:
         raise Unavailable(f"GitHub did not answer {what}: {cause}", status, "Run it again later to go on from here.")
 
     def _try(self, request: httpx2.Request) -> tuple[httpx2.Response | None, str, bool]:
-        """The answer, what went wrong, and whether a failed request may have taken effect."""
+        """Returns the answer, what went wrong, and whether a failed request may have taken effect."""
         try:
             response = self._http.send(request)
         except httpx2.RequestError as error:
@@ -216,8 +226,8 @@ class GitHub:
         time.sleep(seconds)
 
 
-def _api_address() -> str:
-    address = (os.environ.get("GITHUB_API_URL") or "https://api.github.com").strip().rstrip("/")
+def _api_address(given: str) -> str:
+    address = given.strip().rstrip("/")
     with suppress(httpx2.InvalidURL, ValueError):
         if re.fullmatch(r"https?://[^\s/@]+(/\S*)?", address) and httpx2.URL(address).host.encode("idna"):
             return address

@@ -1,34 +1,15 @@
 """Comments that are written once and found again by a hidden marker on their first line."""
 
-import re
 from collections.abc import Callable
 
 from clawsweep.forge.github.client import GitHub, GitHubError, Json
+from clawsweep.forge.markers import marker, marker_name, marker_time
 
 MAX_BODY = 65_536
-_NAME = r"[\w.:/-]+"
-_MARKER = re.compile(rf"<!-- clawsweep:({_NAME})(?: as-of=(\S+))? -->")
-
-
-def marker(name: str, as_of: str = "") -> str:
-    if not re.fullmatch(_NAME, name):
-        raise ValueError(f"not a marker name: {name!r}")
-    return f"<!-- clawsweep:{name}{f' as-of={as_of}' if as_of else ''} -->"
-
-
-def marker_name(comment: Json) -> str | None:
-    """Only a marker that opens the body counts, so one in quoted text is nothing."""
-    found = _MARKER.match(comment.get("body") or "")
-    return found[1] if found else None
-
-
-def marker_time(comment: Json) -> str:
-    found = _MARKER.match(comment.get("body") or "")
-    return (found[2] or "") if found else ""
 
 
 def author_of(entry: Json) -> str:
-    """A deleted account has no user."""
+    """Returns the author's login, which is `ghost` for a deleted account."""
     return str((entry.get("user") or {}).get("login", "ghost"))
 
 
@@ -48,7 +29,10 @@ def find_comment(github: GitHub, number: int, name: str) -> Json | None:
 def post_or_edit(
     github: GitHub, number: int, name: str, body: str, as_of: str = "", *, recheck: Callable[[], None] | None = None
 ) -> Json:
-    """`as_of` is the UTC time that the content describes, in ISO form: a slow job never replaces newer content."""
+    """Posts the comment with this marker name, or edits the one that is there.
+
+    `as_of` is the UTC time that the content describes, in ISO form, so that a slow job never replaces newer content.
+    """
     text = f"{marker(name, as_of)}\n{body.strip()}"[:MAX_BODY]
     comment = find_comment(github, number, name)
     if comment is None:

@@ -1,4 +1,4 @@
-"""Answers kept with their ETags. GitHub does not count a request that it answers with 304."""
+"""A cache of GitHub's answers, with their ETags. GitHub does not count a request that it answers with 304."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -26,13 +26,13 @@ class KnownPages:
 
 
 def _holds_credential(content: Any) -> bool:
-    """Judged on the parsed strings: JSON's escapes would hide one that was pasted with quotes or line breaks."""
+    """Whether any string in the answer holds a credential. JSON's escapes would hide one in the raw text."""
     text = "\n".join(set(_assignments("", content)))
     return mask(text) != text
 
 
 def _assignments(key: str, value: Any) -> Iterator[str]:
-    """With its key, since GitHub's own credentials, such as `temp_clone_token`, are known only by name."""
+    """Yields each string in the value. One under a key such as `temp_clone_token` comes with that key."""
     if isinstance(value, dict):
         for name, entry in value.items():
             yield from _assignments(name, entry)

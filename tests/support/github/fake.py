@@ -8,6 +8,7 @@ from itertools import count
 from tests.support.github import shapes
 from tests.support.github.server import Refusal, Server
 from tests.support.github.shapes import SITE, entity, links, urls, user
+from tests.support.github.threads import review_threads
 
 
 def ago(days=0, **more):
@@ -28,6 +29,7 @@ class FakeGitHub(Server):
         self.comments, self.events = defaultdict(list), defaultdict(list)
         self.files, self.commits = defaultdict(list), defaultdict(list)
         self.reviews, self.review_comments = defaultdict(list), defaultdict(list)
+        self.resolved, self.may_resolve = set(), True  # of review threads
         self.remote = None  # a bare repository, as a Project; the heads of pull requests follow its branches
         self.checks, self.statuses = defaultdict(dict), defaultdict(dict)  # by commit, then by name
         self.ids = count(1000)
@@ -40,6 +42,11 @@ class FakeGitHub(Server):
             "GITHUB_TOKEN": self.token,
             "CLAWSWEEPER_REPO": self.repo,
         }
+
+    def _dispatch(self, request):
+        if request.path == "/graphql":  # not a route, since the fake of `gh` has that one
+            return 200, {}, review_threads(self, request)
+        return super()._dispatch(request)
 
     def issue(self, number):
         if number not in self.issues:

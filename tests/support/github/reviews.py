@@ -1,8 +1,8 @@
-"""Creating a pull request review, with the refusals that GitHub is known for."""
+"""Pull request reviews and their threads, with the refusals that GitHub is known for."""
 
 import re
 
-from tests.support.github.routes import PULL, checked_body
+from tests.support.github.routes import PULL, REPO, checked_body
 from tests.support.github.server import Refusal, route
 
 
@@ -30,3 +30,10 @@ def create_review(fake, request, pull_number):
     for comment in comments:
         fake.add_review_comment(pull_number, author=fake.login, **comment)
     return review
+
+
+@route("PATCH", REPO + "/pulls/comments/{comment_id}")
+def edit_review_comment(fake, request, comment_id):
+    [comment] = [each for entries in fake.review_comments.values() for each in entries if each["id"] == comment_id]
+    comment["body"] = checked_body(request)
+    return comment

@@ -1,0 +1,48 @@
+"""Turning a patch into a commit that no branch holds, so that it is reviewed like any other."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.repo.git import Git
+from clawsweep.text import decode, decode_exactly
+
+# The same patch on the same commit gives the same commit.
+_AUTHOR = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in {"NAME": "clawsweep", "EMAIL": "clawsweep@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
+}
+_APPLY = ("-c", "core.splitIndex=false", "apply", "--cached", "--whitespace=nowarn")
+
+
+class PatchFile(NamedTuple):
+    name: str
+    content: bytes
+
+
+def commit_patch(git: Git, patch: PatchFile, parent: str) -> str:
+    """Returns the commit that applies the patch to `parent`. The work tree and the index are not touched."""
+    top = Git(git.root.joinpath(*[".."] * git.prefix.count("/")))  # below it, git would skip the other paths
+    content, flags = patch.content, []
+    if not content.strip():
+        raise ClawsweepError(f"the patch {patch.name} is empty", Exit.USAGE)
+    if decode_exactly(content).bom or content.count(b"\n") == content.count(b"\r\n"):
+        # An editor or a shell has saved it again, so its line endings say nothing about those of the files.
+        content, flags = decode(content).encode(), ["--ignore-whitespace"]
+    if re.search(rb"^diff --git (\S+) \1$", content, re.MULTILINE):
+        flags.append("-p0")  # made with diff.noprefix
+    with TemporaryDirectory(prefix="clawsweep-") as folder:
+        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        top.raw(*_APPLY[:2], "read-tree", parent, env=env)
+        done = top.attempt(*_APPLY, *flags, stdin=content.removesuffix(b"\n") + b"\n", env=env)
+        if done.returncode:
+            cause = "; ".join(re.findall(r"^(?:error|fatal): (.*)", decode(done.stderr), re.MULTILINE)[:2])
+            hint = "If it was made for another commit, name that with --base REF."
+            raise ClawsweepError(f"the patch {patch.name} does not apply to {parent[:10]}: {cause}", Exit.USAGE, hint)
+        tree = top.text(*_APPLY[:2], "write-tree", env=env)
+    # What precedes the first file, such as the message that `git format-patch` writes, says what the patch is for.
+    message = re.split(rb"(?m)^(?:diff |---|Index: )", content, maxsplit=1)[0].replace(b"\0", b"")
+    return top.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=message, env=_AUTHOR)
