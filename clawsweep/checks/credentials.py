@@ -12,11 +12,13 @@ from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite
 from clawsweep.repo.file_kinds import is_secret_file
 from clawsweep.repo.foreign_code import has_generated_header
+from clawsweep.repo.notebooks import is_notebook
 from clawsweep.repo.policy import Skip, is_test
-from clawsweep.repo.snapshots import Revision, Snapshot
+from clawsweep.repo.snapshots import MAX_WHOLE_BYTES, Revision, Snapshot
 from clawsweep.secrets import POSSIBLE, Secret, find_secrets, issued_secrets
 from clawsweep.source.index import SourceFile
 from clawsweep.state.findings import Evidence
+from clawsweep.text import decode
 
 _MOST_SECRETS = 200  # looked at in one file
 _DUMMY = re.compile(
@@ -46,29 +48,34 @@ def new_credentials(diff: Diff) -> Iterator[Claim]:
             for found in _in_source(file.new) if any(issued_secrets(added)) else ():
                 if found.value not in old_values():
                     yield _claim(found.label, cite(file.new, found.line))
-    paths = [account.path for account in diff.skipped if account.reason == Skip.SECRET]
+    paths = [*(file.path for file in diff.files), *(account.path for account in diff.skipped)]
+    yield from _in_unsent_text([path for path in paths if is_secret_file(path) or is_notebook(path)], diff)
+    yield from _in_history(paths, diff)
+
+
+def _in_unsent_text(paths: list[str], diff: Diff) -> Iterator[Claim]:
+    """Yield one claim a file for new credentials in text that no review reads: secret files and notebook outputs."""
+    read = {file.path: file.new.text for file in diff.files if file.new}
     old_text = cache(lambda: _texts(diff.before.snapshot, paths))
-    for path in paths:
-        if diff.after.snapshot.tracks(path) and _is_clear_secret_file(path, diff):
-            found_here = _in_secret_file(path, diff.after.snapshot.text(path) or "")
-            for found in islice((each for each in found_here if each.value not in old_text()), 1):
+    for path in filter(diff.after.snapshot.tracks, paths):
+        for found in _in_file(path, diff.after.snapshot, diff):
+            if found.value not in read.get(path, "") and found.value not in old_text():
                 yield _claim(found.label, Evidence(path=path, start_line=found.line, end_line=found.line))
-    yield from _in_history(diff)
+                break
 
 
-def _in_history(diff: Diff) -> Iterator[Claim]:
+def _in_history(changed: list[str], diff: Diff) -> Iterator[Claim]:
     """Yield one claim a file for the credentials that are in a commit of the change but at neither of its ends."""
     base, after = diff.before.snapshot, diff.after.snapshot
     if not isinstance(base, Revision):
         return
-    changed = [*(file.path for file in diff.files), *(account.path for account in diff.skipped)]
     at_ends = cache(lambda: _texts(base, changed) + _texts(after, changed))
     reported: dict[str, str] = {}  # the value, by path
     for commit, paths in _suspect_commits(base, after.sha if isinstance(after, Revision) else "HEAD"):
         files = Revision(base.git, commit)
         older = _texts(base, paths) + _texts(after, paths)
         for path in paths:
-            for found in _in_past_file(path, files, diff) if path not in reported else ():
+            for found in _in_file(path, files, diff) if path not in reported else ():
                 if not (found.value in older or found.value in reported.values() or found.value in at_ends()):
                     reported[path] = found.value
                     yield _history_claim(found, path, commit)
@@ -86,16 +93,24 @@ def _suspect_commits(base: Revision, head: str) -> Iterator[tuple[str, list[str]
             yield commit, base.git.fields("show", *flags, "--format=", "--name-only", "-z", commit, "--")
 
 
-def _in_past_file(path: str, files: Revision, diff: Diff) -> Iterator[_Found]:
-    reason = diff.after.policy.skip_by_name(path)
+def _in_file(path: str, files: Snapshot, diff: Diff) -> Iterator[_Found]:
+    """Yield the credentials in one version of a file, unless the file is for tests, generated, or skipped by name."""
+    reason, text = diff.after.policy.skip_by_name(path), _texts(files, [path])
     if reason is Skip.SECRET and _is_clear_secret_file(path, diff):
-        yield from _in_secret_file(path, files.text(path) or "")
-    elif reason is None and not _is_for_tests(path) and not has_generated_header(text := files.text(path) or ""):
-        yield from _in_source(SourceFile(path, text))
+        yield from _in_secret_file(path, text)
+    elif reason is None and not _is_for_tests(path) and not has_generated_header(text):
+        if is_notebook(path):
+            yield from _real_secrets(path, text, issued_secrets(text))
+        else:
+            yield from _in_source(SourceFile(path, text))
 
 
 def _texts(snapshot: Snapshot, paths: Iterable[str]) -> str:
-    return "\n".join(snapshot.text(path) or "" for path in paths)
+    """Return the text of the files, joined, with the outputs of notebooks."""
+    return "\n".join(
+        decode(snapshot.read(path, MAX_WHOLE_BYTES) or b"") if is_notebook(path) else snapshot.text(path) or ""
+        for path in paths
+    )
 
 
 def _values_in(texts: Iterable[str]) -> set[str]:

@@ -35,7 +35,7 @@ _FORMATS = (
         r"((?:(?!-----)[\s\S]){0,200}?[A-Za-z0-9+/]{40}(?:(?!-----)[\s\S]){0,20000})",
         spans_lines=True,
     ),
-    _Format("AWS access key", ("akia", "asia"), r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    _Format("AWS access key", ("akia", "asia"), r"(?<![\w+])((?:AKIA|ASIA)[A-Z0-9]{16})(?![\w+])"),
     _Format("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(gh[pousr]_[A-Za-z0-9]{30,})"),
     _Format("GitHub token", ("github_pat_",), r"(github_pat_\w{40,})"),
     _Format("GitLab token", ("glpat-",), r"(glpat-[\w-]{20,})"),

@@ -33,7 +33,7 @@ _WORDS = {
     _Sign.KEY: r"\w{0,10}keys?|\w{0,6}auth|authori[sz]ation|authenticat\w+|bearer|basic|jwt|hmac|salt|pepper|psk|dsn"
     r"|webhooks?|cookies?|pat|sas|sig|t?otp|sk|whsec|shp(?:at|ss|ca)",
     _Sign.HINT: r"client|connect(?:ion)?|login|user(?:name)?|admin|root|session|sign(?:er|ing)?|(?:en|de)crypt\w*"
-    r"|cipher|fernet|aes|licen[cs]e|hooks?|mysql\w*|redis|smtp|ldap|curl|stripe|twilio|telegram|bot",
+    r"|cipher|fernet|aes|licen[cs]e|hooks?|mysql\w*|mongo\w*|snmp|ssid|redis|smtp|ldap|curl|stripe|twilio|telegram|bot",
     _Sign.PUBLIC: r"ids?|[ug]uid|sid|hash(?:es|ed)?|sha\d*|md5|digest|checksum|integrity|fingerprint|thumbprint|etag"
     r"|commit|rev(?:ision)?|version|address|arn|alphabet|chars(?:et)?|regexp?|pattern|format|file(?:name)?|path|dir"
     r"|certificate|png",
@@ -54,9 +54,11 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _UNFINISHED = re.compile(r"""(?:[=:(\[{,+.\\|&?>-]|(?:<<[~-]?|--)[\w"'-]+)\s*\Z""")
-_AFTER_ARGUMENT = re.compile(r"""[\w)], ?["']\Z""")
+_OPERAND = re.compile(r"[?:|] |\bor ")
+_AFTER_ARGUMENT = re.compile(r"""(?:[\w)]|\d["']), ?["']\Z""")
 # The rest of a value's line, and the next line if it gives the name of the same entry.
 _FOLLOWING = re.compile(r"""[^\n]{0,80}(?:\n[\d+ "]{0,30}name\b[^\n]{0,60})?""")
+_OPENER = re.compile(r"^.*(?:[{\[(:]|\[\w+\])$", re.MULTILINE)
 _FIELD = re.compile(r"\b(?:value|default)\b", re.IGNORECASE)
 _RUN = re.compile(r"(?<![\w$.\\])[\w+/][\w+/.~!@#$%^*-]{7,}+(?:=+(?![\w\"'=]{2}))?", re.ASCII)
 _URL_PART = re.compile("[^/]{8,}")
@@ -126,8 +128,8 @@ def _sign_near(text: str, line_start: int, start: int, end: int, is_random: bool
     may_be_id = is_hex(text[start:end])
     # Prose that speaks of keys also cites commits, so a bare hexadecimal value must directly follow its name.
     looks_far = is_random and (_is_quoted(text, start) or not may_be_id)
-    # In `connect(account_id, "...")` the id is another argument.
-    passes_id = not may_be_id and _AFTER_ARGUMENT.search(text, max(start - 4, 0), start)
+    # In `connect(account_id, "...")` and `hmac("sha256", "...")`, the name is another argument.
+    passes_id = not may_be_id and _AFTER_ARGUMENT.search(text, max(start - 5, 0), start)
     for distance, name in enumerate(islice(_names_before(text, line_start, start), None if looks_far else 1)):
         words = _words(name)
         if _PUBLIC.search(words) or name.lower().startswith(("sha1", "sha2", "sha3", "sha5", "md5")):
@@ -135,9 +137,10 @@ def _sign_near(text: str, line_start: int, start: int, end: int, is_random: bool
                 return _Sign.PUBLIC, False
         elif sign := next((sign for sign, pattern in _SIGNS.items() if pattern.search(words)), None):
             return sign, not distance and bool(_ASSIGNED_TO.search(words))
-    following = _FOLLOWING.match(text, end)
-    is_named_later = following and _SIGNS[_Sign.PASSWORD].search(_words(_ENCODED.sub("", following[0])))
-    return _Sign.HINT if is_named_later else None, False
+    # Failing that, a name counts that follows the value or opens the block around it.
+    openers = _OPENER.findall(text, max(line_start - _REACH, 0), line_start)
+    around = " ".join([*openers[-1:], *_FOLLOWING.findall(text[end : end + _REACH])[:1]])
+    return _Sign.HINT if _SIGNS[_Sign.PASSWORD].search(_words(_ENCODED.sub("", around))) else None, False
 
 
 def _words(text: str) -> str:
@@ -157,8 +160,8 @@ def _names_before(text: str, line_start: int, start: int) -> Iterator[str]:
         yield from names
         if not line_start or len(line) >= _REACH or (names and not is_field):
             return
-        end = line_start - 1
+        end, is_operand = line_start - 1, _OPERAND.search(line)
         line_start = text.rfind("\n", max(end - _REACH, 0), end) + 1
         line = text[max(line_start, end - _REACH) : end]
-        if not is_field and not _UNFINISHED.search(line):
+        if not (is_field or is_operand or _UNFINISHED.search(line)):
             return

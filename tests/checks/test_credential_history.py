@@ -50,3 +50,16 @@ def test_what_is_old_still_there_a_dummy_or_the_bases_is_not_reported_as_removed
     project.git("checkout", "-q", "feature")
     project.git("merge", "-q", "--no-edit", "main")
     assert titles(project.json(*GATE, status=9)) == {"b.py": "A credential is added to the repository"}
+
+
+def test_a_notebooks_outputs_count_now_and_in_its_history(project):
+    def notebook(output):
+        cell = {"cell_type": "code", "source": ["print(key)"], "outputs": [{"text": [output]}]}
+        return json.dumps({"cells": [cell]}, indent=1)
+
+    project.branch({"a.ipynb": notebook("")}, {"a.ipynb": notebook(token("a")), "b.ipynb": notebook(token("b"))})
+    project.commit({"b.ipynb": notebook("")})
+    assert titles(project.json(*GATE, status=9)) == {
+        "a.ipynb": "A credential is added to the repository",
+        "b.ipynb": "A removed credential is still in the branch's history",
+    }

@@ -82,6 +82,11 @@ args:⏎  - --token⏎  - @@
 token = <<EOT⏎@@⏎EOT
 echo "@@" | docker login --password-stdin
 x = "@@"  # the API token
+createHmac('sha256', '@@')
+const token = isProd⏎  ? "@@"⏎  : "dev";
+os.getenv("SECRET")⏎  or "@@"
+TOKENS = {⏎  "dev": "",⏎  "prod": "@@",⏎}
+[credentials]⏎github = @@
 amqp://app:@@@queue/
 API_KEYS = [⏎    "@@",⏎    "@@",⏎]
 # The admin password is @@
