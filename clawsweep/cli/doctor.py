@@ -1,93 +1,83 @@
-import os
+"""`clawsweep doctor`."""
+
 from typing import Any
 
 import click
 
-from clawsweep.api.worktree import warn_of_unfinished_fix
+from clawsweep.api.health import Health, doctor
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.errors import ClawsweepError
 from clawsweep.output import escape
-from clawsweep.processes import find_program
-from clawsweep.providers.catalog import AGENTS
-from clawsweep.providers.health import program_version, provider_version, trial_call
-from clawsweep.providers.parallel import in_parallel
-from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.secrets import mask
-from clawsweep.state.dismissals import FILE, stored_dismissals
-from clawsweep.state.features import Feature, Project
-from clawsweep.state.findings import Finding
-from clawsweep.state.patches import PatchAttempt
-from clawsweep.state.runs import Run
-from clawsweep.state.store import Store
 
 _MISSING = "not found"
 
 
 @click.command("doctor", cls=Command)
+@click.option("--choose", is_flag=True, help="Pick your provider again, or remember the one that --provider names.")
 @provider_options
-def command(provider: ProviderChoice) -> None:
+def command(provider: ProviderChoice, choose: bool) -> None:  # `provider_options` acts on `choose`
     """Check git, gh, config and state, list the providers, and prove the chosen one with a tiny call."""
     session = Session()
     workspace = session.workspace
-    runner = Runner(provider, workspace.config.provider, workspace.store.folder)
-    warn_of_unfinished_fix(workspace)
-    unreadable = _unreadable_records(workspace.store)
-    versions = _provider_versions(runner.name)
-    call, error = _try(runner)
+    health = doctor(workspace, provider=provider)
     result: dict[str, Any] = {
         "root": str(workspace.root),
         "state": "ok" if workspace.store.folder.is_dir() else "missing",
-        "provider": runner.name,
-        "model": runner.model and mask(runner.model),
-        "reasoningEffort": runner.reasoning_effort,
-        "providerVersion": versions[runner.name],
+        "provider": health.provider,
+        "model": health.model,
+        "reasoningEffort": health.reasoning_effort,
+        "providerVersion": health.provider_versions[health.provider],
         "secrets": "redacted",
-        "call": call,
-        "git": program_version(find_program("git")) or _MISSING,
+        "call": health.call,
+        "git": health.git_version or _MISSING,
         "repository": workspace.git is not None,
-        "gh": program_version(find_program(os.environ.get("CLAWPATCH_GH") or "gh")) or _MISSING,
+        "gh": health.gh_version or _MISSING,
         "config": str(workspace.config_path or "defaults"),
-        "invalidRecords": unreadable,
-        "providers": versions,
-        "usage": runner.usage.as_json(),
+        "invalidRecords": [{"path": str(path), "cause": cause} for path, cause in health.unreadable_records.items()],
+        "providers": health.provider_versions,
+        "abilities": health.abilities,
+        "usage": health.usage.as_json(),
     }
-    lists = [f"unreadable: {record['path']}: {record['cause']}" for record in unreadable]
-    lists += [f"--provider {name}: {version or _MISSING}" for name, version in versions.items()]
-    session.emit(result, "\n".join([scalar_lines(result), *map(escape.line, lists)]))
-    if error:
-        raise error
+    text = _for_terminal(result, health, session.color) if session.on_terminal else _for_pipe(result, health)
+    session.emit(result, text)
+    if health.error:
+        raise health.error
 
 
-def _unreadable_records(store: Store) -> list[dict[str, str]]:
-    store.get(Project, "project")
-    for kind in (Feature, Finding, PatchAttempt, Run):
-        store.all(kind)
-    causes = dict(store.invalid)
-    try:
-        stored_dismissals(store)
-    except ClawsweepError as error:
-        causes[store.folder / FILE] = error.message
-    return [{"path": str(path), "cause": mask(cause)} for path, cause in causes.items()]
+def _for_pipe(result: dict[str, Any], health: Health) -> str:
+    lines = [f"unreadable: {path}: {cause}" for path, cause in health.unreadable_records.items()]
+    lines += [f"--provider {name}: {version or _MISSING}" for name, version in health.provider_versions.items()]
+    lines += [f"{ability}: {value}" for ability, value in health.abilities.items()]
+    return "\n".join([scalar_lines(result), *map(escape.line, lines)])
 
 
-def _provider_versions(chosen: str) -> dict[str, str | None]:
-    versions: dict[str, str | None] = dict.fromkeys([*AGENTS, "openai", "handoff", chosen])
-    for name, version in in_parallel(list(versions), provider_version, len(versions)):
-        if isinstance(version, ClawsweepError):
-            raise version
-        versions[name] = version
-    return versions
-
-
-def _try(runner: Runner) -> tuple[str, ClawsweepError | None]:
-    if runner.name in ("handoff", "none"):
-        return "not needed", None
-    try:
-        trial_call(runner)
-    except ClawsweepError as error:
-        error.hint = error.hint if "doctor" not in error.hint else ""
-        return "failed", error
-    return "ok", None
+def _for_terminal(result: dict[str, Any], health: Health, color: bool) -> str:
+    others = {name: version for name, version in health.provider_versions.items() if name != health.provider}
+    verdict = {"ok": "works", "failed": "does not work", "not needed": "needs no check"}[health.call]
+    sections = {
+        f"The provider {health.provider} {verdict}": {
+            "version": result["providerVersion"] or _MISSING,
+            "model": health.model or "its default",
+            "effort": health.reasoning_effort,
+            **health.abilities,
+        },
+        "This project": {
+            "root": result["root"] + ("" if result["repository"] else " (not a git repository)"),
+            "config": result["config"],
+            "state": "ok" if result["state"] == "ok" else "none yet; the first review makes it",
+            "git": result["git"],
+            "gh": health.gh_version or f"{_MISSING}; open-pr needs it",
+        },
+        "Records that cannot be read": {str(path): cause for path, cause in health.unreadable_records.items()},
+        "Other providers (--choose switches)": {
+            **others,
+            _MISSING: ", ".join(name for name, version in others.items() if not version),
+        },
+    }
+    blocks = []
+    for title, rows in sections.items():
+        if lines := [f"  {escape.line(label):<10}  {escape.line(value)}" for label, value in rows.items() if value]:
+            blocks.append("\n".join([click.style(title, bold=True) if color else title, *lines]))
+    return "\n\n".join(blocks)

@@ -1,4 +1,4 @@
-"""acpx, which drives any agent that speaks the Agent Client Protocol. The model is `AGENT` or `AGENT:MODEL`.
+"""The adapter for acpx, which drives any Agent Client Protocol agent. The model is `AGENT` or `AGENT:MODEL`.
 
 It is given no tools: acpx grants a kind of tool, not a place, so nothing would keep an agent inside the private copy.
 """
@@ -11,20 +11,10 @@ from typing import Any
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import find_program
 from clawsweep.providers import claude, codex, opencode
-from clawsweep.providers.agents import (
-    Call,
-    calling,
-    dig,
-    events,
-    option,
-    reported_cost,
-    table,
-    text_of,
-    total,
-    user_settings,
-)
+from clawsweep.providers.agents import Call, calling, option, user_settings
 from clawsweep.providers.base import Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
+from clawsweep.providers.events import dig, events, reported_cost, table, text_of, total
 from clawsweep.providers.failures import failure, unfinished
 from clawsweep.providers.settings import count_from
 from clawsweep.providers.tokens import unless_truncated
@@ -68,7 +58,7 @@ def _arguments(call: Call, agent: str, model: str) -> list[str]:
         *("--format", "json", "--json-strict", "--suppress-reads", "--deny-all", "--no-terminal", "--no-fs"),
         *("--mcp-config", call.file("mcp.json", '{"mcpServers":[]}'), "--prompt-retries", str(retries)),
         *option("--model", model),
-        *(*_choosing(agent), "exec", "--file", "-"),
+        *(*_agent_arguments(agent), "exec", "--file", "-"),
     ]
 
 
@@ -76,7 +66,7 @@ def _agent(settings: Settings) -> str:
     return (settings.model or "codex").partition(":")[0]
 
 
-def _choosing(agent: str) -> list[str]:
+def _agent_arguments(agent: str) -> list[str]:
     configured = _user_agents()
     # acpx runs a name that it does not know as a command, and a repository's config may name the model.
     if agent not in (*_BUILT_IN.split(), *configured):
@@ -88,7 +78,7 @@ def _choosing(agent: str) -> list[str]:
 
 
 def _environment(request: Request, agent: str) -> dict[str, str]:
-    """Permissions bind only an agent that asks, so those we know get their own restrictions too."""
+    """Returns the variables for acpx, with a known agent's own restrictions: a denial binds only one that asks."""
     environment = agent_environment(_VARIABLES)
     if agent == "opencode":
         return environment | opencode.environment(request)
@@ -98,7 +88,7 @@ def _environment(request: Request, agent: str) -> dict[str, str]:
 
 
 def _last_message(updates: list[Any]) -> str:
-    """What the agent said after its last use of a tool."""
+    """Returns what the agent said after its last use of a tool."""
     chunks: list[object] = []
     for update in updates:
         if dig(update, "sessionUpdate") == "tool_call":
@@ -124,5 +114,10 @@ def _program() -> str | None:
 
 _SETUP = "Install it with `npm i -g acpx`, and log in to the agent that --model names."
 ADAPTER = Adapter(
-    complete, _program, _SETUP, 180_000, prepare=lambda request: _choosing(_agent(request.settings)), identity=_identity
+    complete,
+    _program,
+    _SETUP,
+    180_000,
+    prepare=lambda request: _agent_arguments(_agent(request.settings)),
+    identity=_identity,
 )

@@ -1,30 +1,28 @@
-"""What the agent programs share: where they run, what they inherit, and output as lines of JSON."""
+"""Running an agent program for one call, away from the user's checkout."""
 
 import contextlib
-import json
 import os
-import re
 import tempfile
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from clawsweep import processes
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import MAX_OUTPUT_BYTES, Finished
-from clawsweep.providers.answers import is_too_deep
 from clawsweep.providers.base import Request
+from clawsweep.providers.environment import agent_environment
+from clawsweep.providers.events import first_event
 from clawsweep.providers.failures import CallFailed, failure, timed_out, too_much_output, unavailable
 from clawsweep.providers.prompts import prompt_text, with_schema
+from clawsweep.providers.settings import provider_timeout
 from clawsweep.providers.tool_server import serving
+from clawsweep.secrets import mask
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
 
 # Far more than is kept, since some agents repeat the whole message so far with each token.
 MAX_PRINTED_BYTES = 1_000_000_000
-_MOST_EVENTS = 200_000
-_LARGEST_AMOUNT = 10**12  # of tokens or dollars; anything else is no report
 
 
 class Call:
@@ -38,13 +36,14 @@ class Call:
 
     @property
     def prompt(self) -> str:
-        """The prompt for an agent that takes no schema."""
+        """The prompt with the schema written in, for an agent that has no flag for one."""
         workdir = self.request.workdir
         if workdir in (None, self.folder):
             return with_schema(self.request)
         return f"{prompt_text('elsewhere').format(folder=workdir)}\n\n{with_schema(self.request)}"
 
     def file(self, name: str, content: str) -> str:
+        """Writes a temporary file for the agent to read, and returns its path."""
         (self.scratch / name).write_bytes(content.encode(errors="replace"))
         return str(self.scratch / name)
 
@@ -69,7 +68,7 @@ class Call:
     def failure(
         self, done: Finished, said: object = None, status: object = None, usage: Usage | None = None
     ) -> CallFailed:
-        """The error for a run that gave no answer, from what the agent `said` in its protocol if it said anything."""
+        """Returns the error for a run that gave no answer, from what the agent `said`, or else from its last lines."""
         name = self.request.settings.name
         if done.timed_out:
             error = timed_out(self.request)
@@ -89,7 +88,10 @@ def _last_lines(output: str) -> list[str]:
 
 @contextlib.contextmanager
 def calling(request: Request, *, outside: bool = False) -> Iterator[Call]:
-    """In the private copy, or else an empty folder. `outside` is for an agent that runs what it finds at its start."""
+    """Yields a Call that starts in the private copy, if there is one, and else in an empty folder.
+
+    `outside` always takes the empty folder, for an agent that runs the plugins which it finds at its start.
+    """
     with tempfile.TemporaryDirectory(prefix="clawsweep-", ignore_cleanup_errors=True) as name:
         empty = Path(name, "empty").resolve()
         _refuse_inside_checkout(empty)
@@ -99,7 +101,7 @@ def calling(request: Request, *, outside: bool = False) -> Iterator[Call]:
 
 
 def _refuse_inside_checkout(folder: Path) -> None:
-    """Agents look for plugins in every folder above their own."""
+    """Raises if the folder is inside a git checkout, since agents look for plugins in every folder above their own."""
     for parent in folder.parents:
         if (parent / ".git").exists() and not Path.home().resolve().is_relative_to(parent):
             hint = "Point TMPDIR outside it, so that the agent cannot load its plugins."
@@ -107,7 +109,7 @@ def _refuse_inside_checkout(folder: Path) -> None:
 
 
 def user_settings(path: Path) -> dict[str, Any]:
-    """An agent's own JSON settings. The agent itself reports a file that cannot be read."""
+    """Returns the JSON object in a settings file, or an empty one. An agent reports a bad file of its own itself."""
     try:
         return first_event(decode(path.read_bytes()))
     except OSError:
@@ -118,54 +120,21 @@ def config_home(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default)
 
 
-def events(output: str) -> list[dict[str, Any]]:
-    """Returns the JSON objects of the output: one in all, an array of them, or one to a line among other text."""
-    if whole := _objects(output):
-        return whole
-    lines = deque((line[0] for line in re.finditer(r"(?m)^[ \t]*+\[?\{.*", output)), _MOST_EVENTS)
-    return [event for line in lines for event in _objects(line)]
-
-
-def first_event(output: str) -> dict[str, Any]:
-    return next(iter(events(output)), {})
-
-
-def _objects(text: str) -> list[dict[str, Any]]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return []
-    values = value if isinstance(value, list) else [value]
-    return [one for one in values if isinstance(one, dict) and not is_too_deep(one)]
-
-
-def table(value: object) -> dict[str, Any]:
-    """Empty for a setting of the wrong type, which the agent itself reports."""
-    return value if isinstance(value, dict) else {}
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """A nested value, or None: every level of an agent's output may be absent."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def total(records: Sequence[Any], *paths: str) -> int:
-    """The sum of the counts at these dotted paths, over all the records."""
-    counts = (dig(record, *path.split(".")) for record in records for path in paths)
-    return sum(count for count in counts if isinstance(count, int) and 0 < count < _LARGEST_AMOUNT)
-
-
 def option(flag: str, value: str | None) -> list[str]:
+    """Returns the flag with its value, or nothing without a value."""
     return [flag, value] if value else []
 
 
-def reported_cost(amounts: Iterable[object]) -> float | None:
-    """Agents report zero for a model whose price they do not know."""
-    return sum(one for one in amounts if isinstance(one, int | float) and 0 < one < _LARGEST_AMOUNT) or None
-
-
-def text_of(parts: object) -> str:
-    parts = parts if isinstance(parts, list) else []
-    return "".join(text for part in parts if dig(part, "type") == "text" and isinstance(text := dig(part, "text"), str))
+def program_version(program: str | None) -> str | None:
+    """Returns the first line that the program prints for `--version`, or None if there is no program."""
+    if program is None:
+        return None
+    timeout = provider_timeout("CLAWPATCH_PROVIDER_CHECK_TIMEOUT_MS", 10_000)
+    with tempfile.TemporaryDirectory(prefix="clawsweep-", ignore_cleanup_errors=True) as empty:
+        try:
+            done = processes.run([program, "--version"], cwd=Path(empty), env=agent_environment([]), timeout=timeout)
+        except OSError as error:
+            return f"unknown ({error.strerror})"
+    if done.status:
+        return f"unknown (--version {'timed out' if done.timed_out else f'exited with {done.status}'})"
+    return mask((done.stdout.strip() or done.stderr.strip() or "unknown").splitlines()[0])[:100]

@@ -1,4 +1,4 @@
-"""The one call that every provider answers."""
+"""The types through which the runner and the providers talk: requests, replies, tools and adapters."""
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
@@ -13,7 +13,7 @@ from clawsweep.state.runs import Usage
 
 
 class Answer(BaseModel):
-    """The base of every schema that a model fills. Give no field a default; use `| None` for optional ones."""
+    """The base of every schema that a model fills. The model is asked for every field, even one with a default."""
 
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, extra="forbid", defer_build=True
@@ -21,6 +21,8 @@ class Answer(BaseModel):
 
 
 class Access(Enum):
+    """What an agent's own file tools may do in a private copy of the repository."""
+
     NONE = "none"
     READ = "read"
     WRITE = "write"
@@ -46,6 +48,8 @@ class Settings(NamedTuple):
 
 
 class Request(NamedTuple):
+    """One call of a model, as an adapter gets it."""
+
     task: str  # a short name such as "review" or "fix"
     prompt: str
     schema: dict[str, Any]
@@ -56,16 +60,26 @@ class Request(NamedTuple):
     timeout_variable: str = ""  # what sets the timeout, unless the command gave its own
     tools: Sequence[Tool] = ()
     continues: str = ""  # the previous round's prompt, with which `prompt` starts
+    history: Sequence[Mapping[str, Any]] = ()  # the messages after the prompt, where the adapter runs the tools
+
+    @property
+    def text(self) -> str:
+        """All the text that the model is sent, for counting it."""
+        return self.prompt + "".join(str(message.get("content") or "") for message in self.history)
 
 
 class Reply(NamedTuple):
+    """What a model said, before it is validated."""
+
     text: str
     usage: Usage
     origin: str = ""  # the file that held the text, if the user can correct it
+    next_turn: Request | None = None  # set when the model called tools instead of answering
+    abilities: Mapping[str, str] = {}  # what the call showed that the server can do, for `doctor`
 
 
 class Adapter(NamedTuple):
-    """All that the runner knows of a provider. Each provider's module has one, named `ADAPTER`."""
+    """Describes one provider to the runner. Each provider's module has one, named `ADAPTER`."""
 
     complete: Callable[[Request], Reply]
     program: Callable[[], str | None] | None = None  # finds the agent's executable

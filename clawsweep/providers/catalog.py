@@ -32,14 +32,20 @@ def load(name: str) -> Adapter:
 
 
 def is_present(name: str) -> bool:
+    """Tells whether this machine has the provider's program, or for `openai` a key or a server."""
     if name == "openai":
-        return bool(os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL"))
+        return any(map(os.environ.get, ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")))
     find = load(name).program
     return find is None or find() is not None
 
 
+def installed_providers() -> list[str]:
+    """Returns the names of the providers on this machine that reach a model."""
+    return [name for name in (*AGENTS, "openai") if is_present(name)]
+
+
 def alternatives(chosen: str) -> str:
-    """The other providers that this machine has, with the flag for each."""
-    flags = [f"--provider {name}" for name in (*AGENTS, "openai") if name != chosen and is_present(name)]
+    """Returns a hint that names the other providers on this machine, with the flag for each."""
+    flags = [f"--provider {name}" for name in installed_providers() if name != chosen]
     found = f"Found on this machine: {', '.join(flags)}." if flags else "No other provider was found on this machine."
     return f"{found} Inside a coding agent, --provider handoff needs no login."

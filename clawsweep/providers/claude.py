@@ -1,23 +1,15 @@
-"""Anthropic's Claude Code."""
+"""The adapter for Anthropic's Claude Code."""
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import (
-    Call,
-    calling,
-    config_home,
-    events,
-    option,
-    reported_cost,
-    table,
-    total,
-    user_settings,
-)
+from clawsweep.providers.agents import Call, calling, config_home, option, user_settings
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
-from clawsweep.providers.environment import agent_environment, settings_among
+from clawsweep.providers.environment import agent_environment, cloud_variables, settings_among
+from clawsweep.providers.events import events, reported_cost, table, total
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
 from clawsweep.providers.tool_server import SERVER_NAME, START_SECONDS
@@ -32,11 +24,12 @@ _SWITCHES = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "MCP_TIMEOUT": str(START_SECONDS * 1000),
 }
-_CLOUDS = {
-    "CLAUDE_CODE_USE_BEDROCK": ("AWS_*",),
-    "CLAUDE_CODE_USE_VERTEX": ("GOOGLE_*", "GCLOUD_*", "CLOUDSDK_*", "CLOUD_ML_REGION", "VERTEX_*"),
-    "CLAUDE_CODE_USE_FOUNDRY": ("AZURE_*",),
-}
+_TUNING = """
+    API_TIMEOUT_MS DISABLE_PROMPT_CACHING* ENABLE_PROMPT_CACHING* MAX_THINKING_TOKENS CLAUDE_CODE_API_KEY_HELPER_*
+    CLAUDE_CODE_AWS_* CLAUDE_CODE_CERT_STORE CLAUDE_CODE_CLIENT_* CLAUDE_CODE_DISABLE_* CLAUDE_CODE_GIT_BASH_PATH
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_PROXY_*
+"""
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 _EFFORTS = {"none": "low", "minimal": "low"}
 
 
@@ -54,10 +47,17 @@ def complete(request: Request) -> Reply:
 
 
 def environment(request: Request) -> dict[str, str]:
-    chosen = {**table(_user_settings().get("env")), **os.environ}
-    clouds = [pattern for switch, patterns in _CLOUDS.items() if chosen.get(switch) for pattern in patterns]
-    inherited = agent_environment([*_VARIABLES, "CLAUDE_CODE_GIT_BASH_PATH", "CLAUDE_CODE_CLIENT_*", *clouds])
-    # It would retry even a refused key for minutes. With tools, a retry of ours would pay for every turn again.
+    """Returns the variables for Claude Code, with those of the cloud that the user or an administrator turned on."""
+    managed = [user_settings(Path(folder, "managed-settings.json")) for folder in _MANAGED_FOLDERS]
+    sources = [os.environ, *(table(settings.get("env")) for settings in (_user_settings(), *managed))]
+    switches = [
+        name
+        for source in sources
+        for name, value in source.items()
+        if name.startswith("CLAUDE_CODE_USE_") and str(value).lower() not in ("", "0", "false")
+    ]
+    inherited = agent_environment([*_VARIABLES, *_TUNING.split(), *cloud_variables(" ".join(switches))])
+    # It would retry even a refused key for minutes. In a private copy, a retry of ours would repeat many turns.
     return inherited | _SWITCHES | {"CLAUDE_CODE_MAX_RETRIES": "0" if request.access is Access.NONE else "3"}
 
 

@@ -1,4 +1,4 @@
-"""OpenAI's Codex CLI."""
+"""The adapter for OpenAI's Codex CLI."""
 
 import json
 import os
@@ -8,10 +8,11 @@ from typing import Any
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import Finished, find_program
-from clawsweep.providers.agents import Call, calling, config_home, dig, events, option, table, total
+from clawsweep.providers.agents import Call, calling, config_home, option
 from clawsweep.providers.answers import read_answer
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
-from clawsweep.providers.environment import agent_environment, settings_among
+from clawsweep.providers.environment import agent_environment, cloud_variables, settings_among
+from clawsweep.providers.events import dig, events, table, total
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
 from clawsweep.providers.tokens import unless_truncated
@@ -58,7 +59,7 @@ def complete(request: Request) -> Reply:
 
 
 def environment_behind_acp(request: Request) -> dict[str, str]:
-    """The same restrictions, in the variables that Codex's ACP adapter reads."""
+    """Returns the variables that put Codex's ACP adapter under the restrictions of `complete`."""
     config = _user_config(request.settings)
     overrides = _overrides(request, config) | {"features": dict.fromkeys(_unwanted_features(request), False)}
     return _environment(config) | {"CODEX_CONFIG": json.dumps(overrides), "INITIAL_AGENT_MODE": "read-only"}
@@ -140,21 +141,25 @@ def _reply(call: Call, done: Finished) -> Reply:
 
 
 def _user_config(settings: Settings) -> dict[str, Any]:
-    """The user's `config.toml` under `codexConfig`. Codex itself reports a file that cannot be read."""
+    """Returns the user's `config.toml`, with its profile and `codexConfig` applied. Codex reports a bad file."""
     path = config_home("CODEX_HOME", ".codex") / "config.toml"
     try:
         config = tomllib.loads(decode(path.read_bytes()))
     except (OSError, ValueError):
         config = {}
-    return config | dict(settings.codex_config)
+    profile = dig(config, "profiles", str(settings.codex_config.get("profile") or config.get("profile")))
+    return config | table(profile) | dict(settings.codex_config)
 
 
 def _environment(config: dict[str, Any]) -> dict[str, str]:
-    """With the variables in which the user's own model provider expects its key and headers."""
-    provider = table(dig(config, "model_providers", str(config.get("model_provider"))))
+    """Returns the variables for Codex, with those in which its model provider expects a key, headers or a cloud."""
+    name = str(config.get("model_provider"))
+    provider = table(dig(config, "model_providers", name))
     given = [value for key, value in config.items() if key.endswith(".env_key") or ".env_http_headers." in key]
     named = (provider.get("env_key"), *table(provider.get("env_http_headers")).values(), *given)
-    return agent_environment([*_VARIABLES, *map(str, filter(None, named))])
+    # A provider of the user's own naming shows its cloud by a table such as `aws`, or by its address.
+    clouds = cloud_variables(" ".join([name, *provider, str(provider.get("base_url"))]))
+    return agent_environment([*_VARIABLES, *clouds, *map(str, filter(None, named))])
 
 
 def _identity(settings: Settings) -> object:

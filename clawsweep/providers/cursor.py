@@ -1,4 +1,4 @@
-"""Cursor's agent. Experimental: nothing documented takes its tools away."""
+"""The adapter for Cursor's agent. It is experimental, since nothing documented takes its tools away."""
 
 import os
 import re
@@ -6,11 +6,11 @@ from functools import cache
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import calling, events, option
+from clawsweep.providers.agents import calling, option, program_version
 from clawsweep.providers.base import Access, Adapter, Reply, Request
 from clawsweep.providers.environment import agent_environment
+from clawsweep.providers.events import events
 from clawsweep.providers.failures import unavailable
-from clawsweep.providers.health import program_version
 from clawsweep.state.runs import Usage
 
 # CVE-2026-26268 was mended in Cursor 2.5, of February 2026. The CLI's builds are named by date instead.

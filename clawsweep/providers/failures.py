@@ -1,4 +1,4 @@
-"""From what a provider says of a failure to an exit status."""
+"""The errors of model calls, sorted by what the user must do about each."""
 
 import re
 from pathlib import Path
@@ -17,28 +17,43 @@ _LOGIN = (
     r"\bunauthori[sz]ed\b|\bunauthenticated\b|\bauthentication[ _](?:required|failed|error)|\bfailed to authenticate"
     r"|\bnot (?:logged|signed) in\b|\bnot authenticated\b|\b(?:log ?in|sign in) (?:again|required|first)\b"
     r"|\b(?:please|run) \W?(?:[\w-]+ ){0,2}/?(?:log ?in|sign in)\b|\bmissing scopes\b|missing environment variable"
-    r"|\b(?:invalid|incorrect|missing|no)[ _](?:x-)?api[ _-]?key|\bapi[ _]key (?:is )?(?:missing|invalid|not)"
+    r"|\b(?:invalid|incorrect|missing|no|pass a valid)[ _](?:x-)?api[ _-]?key"
+    r"|\bapi[ _]key (?:is )?(?:missing|invalid|not|expired)"
     r"|\b(?:access|refresh|oauth) token (?:has |was |is )?(?:expired|revoked|could not be refreshed)"
 )
 _QUOTA = (
     r"insufficient[ _](?:quota|credits|balance)|\bquota exceeded|exceeded your (?:current )?quota"
     r"|\bcredit balance is too low|\bout of credits|\bhit your \w* ?limit|\busage[ _]limit(?: has been)?[ _]reached"
+    r"|\bkey limit exceeded|\bbudget (?:has been )?exceeded|\bspend(?:ing)? limit"
 )
-_RATE = r"\brate[ _-]?limit|\btoo many requests"
-_BUSY = r"\boverloaded|\bhigh demand|\bstream disconnected|\binternal server error|\bconnection error|ECONNRESET"
+_PER_MINUTE = r"per[ _-]?(?:min|sec)|\b[RT]P[MS]\b|/min\b"
+_PER_DAY = r"per[ _-]?(?:day|month)|\b(?:daily|monthly)\b|\blimit: 0\b"
+_RATE = r"\brate[ _-]?limit|\btoo many requests|\bthrottl"
+_WAIT = r"(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|(?:milli)?seconds?|minutes?|hours?|[smh]) ?)+)(?![a-z])"
+_BUSY = (
+    r"\boverloaded|\bhigh demand|\bstream disconnected|\b(?:internal )?server[ _]error|\bconnection error|ECONNRESET"
+    r"|\btool_use_failed|\bjson_validate_failed"  # Groq's, when the model wrote a bad call or answer
+)
 _TOO_LONG = (
-    r"context[ _](?:length|size|window)|(?:prompt|input|request)(?: is| entity)?[ _]too[ _](?:long|large)"
-    r"|exceeds the maximum (?:length|number of tokens)"
+    r"context[ _](?:length|size|window|limit)|(?:prompt|input|request|string)(?: is| entity)?[ _]too[ _](?:long|large)"
+    r"|exceeds the maximum (?:length|number of tokens)|maximum (?:model|prompt) length"
+    r"|reduce the length of the messages"
 )
-CONTEXT_HINT = "Give the model a larger context, or pass its real size as --context-tokens."
+_FLAGGED = (
+    r"\bflagged\b|\bmoderation\b|content[ _](?:filter|policy|management policy|exists risk)|\bguardrail"
+    r"|\bprohibited[ _]content|data_inspection_failed|\bfirewall\b|\bWAF\b|\byou have been blocked"
+)
+_CONTEXT_HINT = "Give the model a larger context, or pass its real size as --context-tokens."
 
 
 class CallFailed(ClawsweepError):
-    """A failure that may have cost tokens, and that may pass if the call is made again."""
+    """A model call that failed. It may have cost tokens, and a `passing` one may succeed if it is made again."""
 
     usage: Usage | None = None
     passing = False
     retry_after: float | None = None
+    http_status = 0
+    said = ""  # the provider's own words, whole
 
 
 class Waiting(ClawsweepError):
@@ -54,37 +69,69 @@ class Waiting(ClawsweepError):
         self.more_path = more_path  # holds only what this round adds to the previous one
 
 
-def failure(provider: str, said: str, status: object = None) -> CallFailed:
-    """`said` is the provider's own error, never its whole output, which may quote the code under review."""
+def failure(provider: str, said: str, status: object = None, retry_after: float | None = None) -> CallFailed:
+    """Returns the error for what a provider `said`. That is never its whole output, which may quote reviewed code."""
     said = _ends_of(said)
     status = status if isinstance(status, int) and status else next(map(int, _STATUS.findall(said)), 0)
-    detail = _shorten(said) or "it gave no reason"
+    retry_after = _stated_wait(said) if retry_after is None else retry_after
+    error = _classify(provider, said, status, retry_after)
+    error.said, error.http_status, error.retry_after = said, status, retry_after
+    return error
 
+
+def _classify(provider: str, said: str, status: int, wait: float | None) -> CallFailed:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, said, re.IGNORECASE))
 
-    if status == 413 or says(_TOO_LONG):
+    detail = _shorten(said) or "it gave no reason"
+    limited = status == 429 or says(_RATE) or says(_QUOTA)
+    if status == 413 or (status != 401 and says(_TOO_LONG)) or _exceeds_allowance(said):
         return too_long(f"{provider} refused the prompt as too large: {detail}")
-    if status == 402 or says(_QUOTA):
+    # Google, Azure and others call a limit for the minute a quota too.
+    lifts_soon = says(_PER_MINUTE) or (wait is not None and wait <= 60 and not says("insufficient"))
+    if status == 402 or (limited and says(_PER_DAY) and not says(_PER_MINUTE)) or (says(_QUOTA) and not lifts_soon):
         hint = "Run it again when the quota allows: finished work is kept."
         return CallFailed(f"{provider} has no quota left: {detail}", Exit.QUOTA, hint)
-    if status in (401, 403) or (status != 429 and says(_LOGIN)):
+    if status not in (401, 429) and status < 500 and says(_FLAGGED):
+        hint = "Choose a model or server without that filter, or exclude the file that sets it off."
+        return CallFailed(f"{provider} refused the prompt's content: {detail}", Exit.FAILURE, hint, "prompt-flagged")
+    if status == 401 or (status != 429 and says(_LOGIN)):
         return unavailable(f"{provider} is not logged in, or its key was refused: {detail}")
-    if status == 429 or says(_RATE):
+    if limited:
         hint = "Run it again later, or lower --jobs or --rate-limit-per-minute: finished work is kept."
-        error = CallFailed(f"{provider} is rate limited: {detail}", Exit.QUOTA, hint, "rate-limit")
-    else:
-        hint = f"`clawsweep doctor --provider {provider}` checks it."
-        error = CallFailed(f"{provider} failed: {detail}", Exit.FAILURE, hint, "provider-failure")
-    error.passing = error.status is Exit.QUOTA or status >= 500 or says(_BUSY)
-    if wait := re.search(r"try again in (\d+(?:\.\d+)?) ?(ms|s)", said, re.IGNORECASE):
-        error.retry_after = float(wait[1]) / (1000 if wait[2] == "ms" else 1)
+        return passing(CallFailed(f"{provider} is rate limited: {detail}", Exit.QUOTA, hint, "rate-limit"))
+    if status == 403:
+        return unavailable(f"{provider} denies access: {detail}", "Check that the key may use this model from here.")
+    hint = f"`clawsweep doctor --provider {provider}` checks it."
+    error = CallFailed(f"{provider} failed: {detail}", Exit.FAILURE, hint, "provider-failure")
+    error.passing = status in (408, 409, 498) or status >= 500 or says(_BUSY)
+    return error
+
+
+def _exceeds_allowance(said: str) -> bool:
+    """Tells whether one request asked for more tokens than a whole minute allows."""
+    found = re.search(r"\bLimit:? (\d{1,12}),(?: Used:? \d+,)? Requested:? ~?(\d{1,12})", said)
+    return bool(found and 0 < int(found[1]) < int(found[2]))
+
+
+def _stated_wait(said: str) -> float | None:
+    """Returns the seconds in a phrase such as "try again in 1m2.5s"."""
+    if not (found := re.search(_WAIT, said, re.IGNORECASE)):
+        return None
+    seconds = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
+    parts = re.findall(r"(\d+(?:\.\d+)?) ?(ms|mil|s|m|h)", found[1].lower())
+    return sum(float(amount) * seconds[unit] for amount, unit in parts)
+
+
+def passing(error: CallFailed) -> CallFailed:
+    """Marks the error as one that the runner retries, and returns it."""
+    error.passing = True
     return error
 
 
 def too_long(message: str) -> CallFailed:
     """Returns the error for a prompt that can only succeed if it is split."""
-    return CallFailed(message, Exit.FAILURE, CONTEXT_HINT, "prompt-too-long")
+    return CallFailed(message, Exit.FAILURE, _CONTEXT_HINT, "prompt-too-long")
 
 
 def unavailable(message: str, hint: str = "") -> CallFailed:
@@ -100,9 +147,10 @@ def timed_out(request: Request) -> CallFailed:
 
 
 def unfinished(provider: str, reason: object, usage: Usage) -> CallFailed:
-    """An answer that was cut off or refused. Asking again would end the same way."""
+    """Returns the error for an answer that was cut off or refused. Asking again would end the same way."""
     message = f"{provider} stopped before its answer was complete: {_shorten(_ends_of(str(reason)))}"
-    error = CallFailed(message, Exit.MALFORMED_ANSWER, f"If it ran out of room: {CONTEXT_HINT}")
+    ran_out = re.search("length|max_tokens", str(reason))
+    error = CallFailed(message, Exit.MALFORMED_ANSWER, _CONTEXT_HINT if ran_out else "Choose another --model.")
     error.usage = usage
     return error
 

@@ -1,11 +1,12 @@
-"""xAI's Grok Build."""
+"""The adapter for xAI's Grok Build."""
 
 import json
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import calling, events, option, reported_cost, total
+from clawsweep.providers.agents import calling, option
 from clawsweep.providers.base import Access, Adapter, Reply, Request
 from clawsweep.providers.environment import agent_environment, settings_among
+from clawsweep.providers.events import events, reported_cost, total
 from clawsweep.providers.failures import unfinished
 from clawsweep.state.runs import Usage
 

@@ -1,4 +1,4 @@
-"""For use inside a coding agent: prompts are left in a folder, and a later run takes the answers found beside them."""
+"""The adapter for use inside a coding agent. It writes prompts to a folder, and a later run reads their answers."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""When a call may start, whether it may start at all, and what the calls have cost."""
+"""Keeping a command's calls within its rate and budget, and counting what they cost."""
 
 import threading
 import time
@@ -15,6 +15,8 @@ _HEAD_START_SECONDS = 0.1
 
 
 class Limits:
+    """The rate, the budget and the usage that all the calls of one runner share."""
+
     def __init__(self, choice: ProviderChoice) -> None:
         self.usage = Usage()
         self.stopped: ClawsweepError | None = None
@@ -26,11 +28,11 @@ class Limits:
         self._tokens = 0  # as reported; as estimated for calls that are under way or that report none
 
     def admit(self, prompt: str) -> None:
-        """Wait for this call's turn and count it, or raise what stopped the run."""
+        """Waits for this call's turn and counts it, or raises what stopped the run."""
         tokens = estimate_tokens(prompt)
         with self._changed:
-            while not (error := self.stopped or self._over_budget(tokens)) and (wait := self._wait()) > 0:
-                self._changed.wait(wait)
+            while not (error := self._refusal(tokens)) and (wait := self._wait()) > 0:
+                self._changed.wait(min(wait, 1))  # nothing announces an interruption
             if error:
                 self.stop(error)
                 raise error
@@ -42,7 +44,7 @@ class Limits:
             self.usage.prompt_bytes += len(prompt.encode(errors="replace"))
 
     def settle(self, prompt: str, spent: Usage | None) -> None:
-        """Record how an admitted call ended. `spent` is None if it was turned away."""
+        """Records how an admitted call ended. `spent` is None if it was turned away."""
         with self._changed:
             if spent is None or spent.input_tokens:
                 self._tokens -= estimate_tokens(prompt)
@@ -52,7 +54,7 @@ class Limits:
             self._changed.notify_all()
 
     def pause(self, seconds: float) -> None:
-        """Hold back every call: the limit that one met is the account's."""
+        """Holds back every call for a time, since a limit that one met applies to the whole account."""
         with self._changed:
             self._pause_ends = max(self._pause_ends, time.monotonic() + seconds)
 
@@ -74,7 +76,10 @@ class Limits:
         minute_ends = self._starts[0] + 60 if minute_is_full else 0
         return max(self._head_start_ends, self._pause_ends, minute_ends) - time.monotonic()
 
-    def _over_budget(self, tokens: int) -> ClawsweepError | None:
+    def _refusal(self, tokens: int) -> ClawsweepError | None:
+        """Returns why a call of this size may not start, if it may not."""
+        if self.stopped:
+            return self.stopped
         most_calls, most_tokens = self._choice.max_calls, self._choice.max_tokens
         if most_calls and self.usage.calls >= most_calls:
             message = f"--max-calls is spent after {plural(most_calls, 'call')}"

@@ -1,144 +1,162 @@
-"""The OpenAI API, and every server that speaks its Chat Completions: Ollama, llama.cpp, vLLM and others."""
+"""The adapter for the OpenAI API, and for every server that speaks its Chat Completions."""
 
-import contextlib
-import os
-from concurrent.futures import Future
-from functools import cache
-from threading import Thread
+import json
+import logging
+import re
+import time
 from typing import TYPE_CHECKING, Any
 
-from clawsweep.providers.agents import dig, first_event, reported_cost, total
-from clawsweep.providers.base import Adapter, Reply, Request
+from clawsweep.providers.base import Adapter, Reply, Request, Settings
+from clawsweep.providers.chat_reply import ChatReply
 from clawsweep.providers.environment import settings_among
-from clawsweep.providers.failures import CallFailed, failure, timed_out, unavailable, unfinished
+from clawsweep.providers.events import dig, items, total
+from clawsweep.providers.failures import CallFailed, failure, passing, unfinished
 from clawsweep.providers.prompts import with_schema
+from clawsweep.providers.schema import strict_schema
 from clawsweep.providers.tokens import unless_truncated
-from clawsweep.state.runs import Usage
+from clawsweep.providers.tools import MOST_TOOL_CALLS, run_tool
+from clawsweep.state.cache import Cache
 
 if TYPE_CHECKING:
-    import openai
-    from openai.resources.chat import CompletionsWithRawResponse
+    from clawsweep.providers.endpoint import Endpoint
 
 DEFAULT_MODEL = "gpt-6.2-sol"
+# What a request can do without, in the order in which to give it up, and the words by which servers refuse each.
+_OPTIONAL = {
+    "tools": r"\btools?\b|\btool_|\bfunctions?\b|function_|thought_signature|reasoning_content",
+    "json_schema": r"response.?format|schema|\bjson.?mode|structured.?output|\bgrammar|\bguided|mime.?type",
+    "reasoning_effort": r"reasoning|\beffort|\bthink",
+    "stream_options": r"stream.?options|include.?usage",
+    "json_object": r"response.?format|json.?object|\bjson.?mode|structured.?output|mime.?type",
+    "stream": r"\bstream(ing)?\b",
+}
+_UNNAMED = r"(unknown|unsupported|unrecognized|invalid|requested) (request )?(parameter|argument|field)|extra inputs"
+_REFUSING = (0, 400, 404, 415, 422, 500, 501)  # 0 is an error inside a stream; llama.cpp refuses with 500
+_REMEMBERED_SECONDS = 7 * 24 * 3600  # servers get updated
+_FINISHED = ("", "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence", "complete")
+log = logging.getLogger(__name__)
 
 
 def complete(request: Request) -> Reply:
-    answer = first_event(_within_deadline(request))
-    choice = choices[0] if isinstance(choices := answer.get("choices"), list) and choices else None
-    if choice is None:
-        said = dig(answer, "error", "message") or answer.get("error") or "the reply is no chat completion"
-        raise failure("openai", str(said), dig(answer, "error", "code"))
-    usage = Usage(
-        input_tokens=total([answer], "usage.prompt_tokens"),
-        cached_input_tokens=total([answer], "usage.prompt_tokens_details.cached_tokens"),
-        output_tokens=total([answer], "usage.completion_tokens"),
-        cost_usd=reported_cost([dig(answer, "usage", "cost")]),
-    )
-    reply = unless_truncated(request, Reply(str(dig(choice, "message", "content") or ""), usage))
-    refusal, reason = dig(choice, "message", "refusal"), dig(choice, "finish_reason")
-    if refusal or reason in ("length", "content_filter"):
-        raise unfinished("openai", refusal or reason, usage)
-    return reply
+    """Makes one turn of the conversation. If the model calls tools, the reply holds the next turn's request."""
+    endpoint = _endpoint(request.settings)
+    said, refused = _first_accepted(endpoint, request)
+    request = _without_refused_tools(request, refused)
+    reply = unless_truncated(request, Reply(said.text(), said.usage, abilities=_abilities(endpoint, request, refused)))
+    if said.finish_reason in ("error", "insufficient_system_resource"):
+        raise passing(failure("openai", f"the server broke off the answer: {said.finish_reason}"))
+    if said.text("refusal") or said.finish_reason not in _FINISHED:
+        raise unfinished("openai", said.text("refusal") or said.finish_reason, said.usage)
+    if not (said.tool_calls and request.tools):
+        return reply
+    if _calls_made(request) > MOST_TOOL_CALLS:
+        raise unfinished("openai", "the model kept calling tools after it was told to answer", said.usage)
+    results = [
+        {"role": "tool", "tool_call_id": call["id"], "content": run_tool(request.tools, **call["function"])}
+        for call in said.tool_calls
+    ]
+    return reply._replace(next_turn=request._replace(history=(*request.history, said.message(), *results)))
 
 
-def _parameters(request: Request) -> dict[str, Any]:
-    own_server = _client().base_url.host != "api.openai.com"
-    schema = {"name": request.task, "strict": True, "schema": request.schema}
-    parameters = {
-        "model": request.settings.model or DEFAULT_MODEL,
-        # Other servers may ignore the schema, or enforce it without showing it to the model.
-        "messages": [{"role": "user", "content": with_schema(request) if own_server else request.prompt}],
-        "response_format": {"type": "json_schema", "json_schema": schema},
-        "reasoning_effort": request.settings.reasoning_effort,
-        "prompt_cache_key": None if own_server else f"clawsweep-{request.task}",
-    }
-    return {name: value for name, value in parameters.items() if value is not None}
+def _calls_made(request: Request) -> int:
+    return sum(message["role"] == "tool" for message in request.history)
 
 
-@cache
-def _client() -> "openai.OpenAI":
-    base_url, key = (os.environ.get(name, "").strip() for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
-    if not (base_url or key):
-        raise unavailable("openai has no key and no server")
-    if base_url and not _is_address(base_url):
-        raise unavailable("OPENAI_BASE_URL is no address like http://localhost:11434/v1")
-    if not (key.isascii() and key.isprintable()):
-        raise unavailable("OPENAI_API_KEY holds characters that no key has")
-    import openai
-
-    from clawsweep.providers.bounded_http import bounded_client
-
-    # The SDK demands a key even for a server that takes none. The runner does the retrying.
-    return openai.OpenAI(
-        base_url=base_url or "https://api.openai.com/v1",
-        api_key=key or "none",
-        max_retries=0,
-        http_client=bounded_client(),
-    )
+def _without_refused_tools(request: Request, refused: list[str]) -> Request:
+    return request._replace(tools=(), history=()) if "tools" in refused else request
 
 
-def _is_address(text: str) -> bool:
-    import httpx2
+def _first_accepted(endpoint: "Endpoint", request: Request) -> tuple[ChatReply, list[str]]:
+    """Sends the request, with one parameter fewer after each refusal. Returns the reply and the refused parameters."""
+    from clawsweep.providers.endpoint import send
 
-    try:
-        url = httpx2.URL(text)
-        return url.scheme in ("http", "https") and bool(url.host.encode("idna")) and (url.port or 0) in range(2**16)
-    except (httpx2.InvalidURL, UnicodeError):
-        return False
-
-
-def _completions() -> "CompletionsWithRawResponse":
-    return _client().chat.completions.with_raw_response
-
-
-def _within_deadline(request: Request) -> str:
-    """The SDK's timeout is for each read, so a server that keeps sending blanks would outlast it."""
-    body: Future[str] = Future()
-
-    def post() -> None:
+    memory = Cache("endpoints")
+    key = json.dumps([str(endpoint.url), request.settings.model, request.settings.reasoning_effort])
+    known, afresh = memory.get(key), request.task == "doctor" and not request.history
+    is_recent = time.time() - total([known], "at") < _REMEMBERED_SECONDS
+    remembered = items(dig(known, "refused")) if is_recent and not afresh else []
+    refused = [*remembered]
+    while True:
+        body = _body(endpoint, _without_refused_tools(request, refused), refused)
         try:
-            body.set_result(_post(request))
-        except BaseException as error:
-            body.set_exception(error)
-
-    Thread(target=post, daemon=True).start()
-    try:
-        return body.result(request.timeout)
-    except TimeoutError:
-        raise timed_out(request) from None
-
-
-def _post(request: Request) -> str:
-    import openai
-
-    try:
-        return _completions().create(**_parameters(request), timeout=request.timeout).text
-    except openai.APITimeoutError as error:
-        raise TimeoutError from error
-    except openai.APIConnectionError as error:
-        hint = "Start the server, or check OPENAI_BASE_URL and the network."
-        lost = unavailable(f"openai cannot reach {_client().base_url.host}: {error.__cause__ or error}", hint)
-        lost.passing = "refused" not in lost.message
-        raise lost from error
-    except openai.APIStatusError as error:
-        raise _refusal(error) from error
+            said = send(endpoint, body, request)
+        except CallFailed as error:
+            if not (parameter := _blamed(error, body)):
+                raise
+            refused.append(parameter)
+            continue
+        # LM Studio applies a schema to the reasoning instead, and then leaves the answer empty.
+        misplaced = not (said.text() or said.tool_calls) and said.text("reasoning_content").lstrip().startswith("{")
+        if not (misplaced and "json_schema" not in refused):
+            break
+        refused.append("json_schema")
+    # A refusal later in a conversation may be due to one call that the model wrote badly.
+    if afresh or (refused != remembered and not request.history):
+        memory.put(key, {"refused": refused, "at": int(time.time())})
+    if "reasoning_effort" in refused and "reasoning_effort" not in remembered:
+        log.warning("the server refuses --reasoning-effort %s, so none is sent", request.settings.reasoning_effort)
+    return said, refused
 
 
-def _refusal(error: "openai.APIStatusError") -> CallFailed:
-    message = dig(error.body, "message")
-    said = f"{message} {error.code or ''}" if message and isinstance(message, str) else error.response.text
-    refusal = failure("openai", f"{error.status_code} {said}", error.status_code)
-    if error.status_code == 404:
-        refusal.hint = "Check --model, and that OPENAI_BASE_URL ends as the server expects, usually in /v1."
-    with contextlib.suppress(KeyError, ValueError):
-        refusal.retry_after = float(error.response.headers["retry-after"])
-    return refusal
+def _body(endpoint: "Endpoint", request: Request, refused: list[str]) -> dict[str, Any]:
+    # Other servers may ignore the schema, or enforce it without showing it to the model.
+    prompt = request.prompt if endpoint.is_openai and "json_schema" not in refused else with_schema(request)
+    formats = {
+        "json_schema": {"json_schema": {"name": request.task, "strict": True, "schema": request.schema}},
+        "json_object": {},
+    }
+    functions = [
+        {"name": tool.name, "description": tool.description, "parameters": strict_schema(tool.arguments)}
+        for tool in request.tools
+    ]
+    body = {
+        "model": request.settings.model or DEFAULT_MODEL,
+        "messages": [{"role": "user", "content": prompt}, *request.history],
+        "response_format": next(({"type": kind, **formats[kind]} for kind in formats if kind not in refused), None),
+        "tools": [{"type": "function", "function": function} for function in functions],
+        "tool_choice": "none" if _calls_made(request) > MOST_TOOL_CALLS else None,
+        "reasoning_effort": request.settings.reasoning_effort,
+        "stream": True,
+        "stream_options": None if "stream" in refused else {"include_usage": True},
+        "prompt_cache_key": f"clawsweep-{request.task}" if endpoint.is_openai else None,
+    }
+    return {name: value for name, value in body.items() if value and name not in refused}
 
 
-_SETUP = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and --model for another server."
+def _blamed(error: CallFailed, body: dict[str, Any]) -> str | None:
+    """Returns the optional parameter of `body` that the server's error refuses, if it refuses one."""
+    if error.code != "provider-failure" or error.http_status not in _REFUSING or not error.said:
+        return None
+    if error.passing and not re.search(r"support|requires", error.said):
+        return None
+    sent = [name for name in _OPTIONAL if name in body or name == dig(body, "response_format", "type")]
+    said = error.said.replace(body["model"], "") if len(body["model"]) > 3 else error.said  # as in "qwen3-thinking"
+    named = [name for name in sent if re.search(_OPTIONAL[name], said, re.IGNORECASE)]
+    return next(iter(named or (sent if re.search(_UNNAMED, said, re.IGNORECASE) else [])), None)
+
+
+def _endpoint(settings: Settings) -> "Endpoint":
+    from clawsweep.providers.endpoint import find_endpoint  # it imports the SDK, which a cached review does not need
+
+    return find_endpoint(settings.model or DEFAULT_MODEL)
+
+
+def _abilities(endpoint: "Endpoint", request: Request, refused: list[str]) -> dict[str, str]:
+    answers = {"json_schema": "held to the schema", "json_object": "held to JSON", "": "asked for in the prompt"}
+    optional = {"streaming": "stream", "tools": "tools"}
+    optional |= {"reasoning": "reasoning_effort"} if request.settings.reasoning_effort else {}
+    return {
+        "endpoint": endpoint.address,
+        "answers": next(text for kind, text in answers.items() if kind not in refused),
+        **{label: "refused" if name in refused else "accepted" for label, name in optional.items()},
+    }
+
+
 ADAPTER = Adapter(
     complete,
-    setup=_SETUP,
-    prepare=lambda _: _completions(),
-    identity=lambda _: [DEFAULT_MODEL, settings_among(["OPENAI_BASE_URL"])],
+    setup="Set OPENAI_API_KEY, or OPENAI_BASE_URL and --model for another server.",
+    timeout_ms=1_200_000,
+    takes_tools=True,
+    prepare=lambda request: _endpoint(request.settings),
+    identity=lambda _: [DEFAULT_MODEL, settings_among(["OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT"])],
 )

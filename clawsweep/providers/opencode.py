@@ -1,23 +1,15 @@
-"""OpenCode."""
+"""The adapter for OpenCode."""
 
 import json
 import os
+import re
 from collections.abc import Sequence
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import (
-    calling,
-    config_home,
-    dig,
-    events,
-    first_event,
-    option,
-    reported_cost,
-    text_of,
-    total,
-)
+from clawsweep.providers.agents import calling, config_home, option
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
-from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
+from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, cloud_variables, settings_among
+from clawsweep.providers.events import dig, events, first_event, reported_cost, text_of, total
 from clawsweep.providers.failures import unfinished
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.tokens import unless_truncated
@@ -77,7 +69,9 @@ def environment(request: Request, tool_command: Sequence[str] = ()) -> dict[str,
     agent = {"mode": "primary", "permission": permission, "prompt": prompt_text("system")}
     agents = {"default_agent": "clawsweep", "agent": {"clawsweep": agent, "title": {"disable": True}}}
     theirs = first_event(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
-    return agent_environment(_VARIABLES) | {
+    configured = re.findall(r'"model"\s*:\s*"([^"/]*)', " ".join([json.dumps(theirs), *_user_configs()]))
+    clouds = cloud_variables((request.settings.model or " ".join(configured)).partition("/")[0])
+    return agent_environment([*_VARIABLES, *clouds]) | {
         "OPENCODE_CONFIG_CONTENT": json.dumps(theirs | ours | agents),
         "OPENCODE_PERMISSION": json.dumps(permission),
         "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
@@ -85,9 +79,13 @@ def environment(request: Request, tool_command: Sequence[str] = ()) -> dict[str,
     }
 
 
-def _identity(_: Settings) -> object:
+def _user_configs() -> list[str]:
     files = sorted((config_home("XDG_CONFIG_HOME", ".config") / "opencode").glob("opencode.json*"))
-    return [[decode(path.read_bytes()) for path in files], settings_among(_VARIABLES)]
+    return [decode(path.read_bytes()) for path in files]
+
+
+def _identity(_: Settings) -> object:
+    return [_user_configs(), settings_among(_VARIABLES)]
 
 
 def _program() -> str | None:

@@ -1,21 +1,13 @@
-"""The pi coding agent."""
+"""The adapter for the pi coding agent."""
 
 from pathlib import Path
+from typing import Any
 
 from clawsweep.processes import find_program
-from clawsweep.providers.agents import (
-    calling,
-    config_home,
-    dig,
-    events,
-    option,
-    reported_cost,
-    text_of,
-    total,
-    user_settings,
-)
+from clawsweep.providers.agents import calling, config_home, option, user_settings
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
-from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, settings_among
+from clawsweep.providers.environment import MODEL_VARIABLES, agent_environment, cloud_variables, settings_among
+from clawsweep.providers.events import dig, events, reported_cost, text_of, total
 from clawsweep.providers.failures import unfinished
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.tokens import unless_truncated
@@ -46,8 +38,10 @@ def complete(request: Request) -> Reply:
         *option("--model", request.settings.model),
         *option("--thinking", "off" if effort == "none" else effort),
     ]
+    back_end, is_named, _ = (request.settings.model or "").partition("/")
+    clouds = cloud_variables(back_end if is_named else str(_user_settings("settings.json").get("defaultProvider")))
     with calling(request) as call:
-        done = call.run(_program(), args, agent_environment(_VARIABLES), call.prompt)
+        done = call.run(_program(), args, agent_environment([*_VARIABLES, *clouds]), call.prompt)
     ended = [event.get("message") for event in events(done.stdout) if event.get("type") == "message_end"]
     messages = [message for message in ended if isinstance(message, dict) and message.get("role") == "assistant"]
     usage = Usage(
@@ -65,10 +59,13 @@ def complete(request: Request) -> Reply:
     return unless_truncated(request, Reply(text_of(last.get("content")), usage))
 
 
+def _user_settings(name: str) -> dict[str, Any]:
+    return user_settings(config_home("PI_CODING_AGENT_DIR", ".pi/agent") / name)
+
+
 def _identity(_: Settings) -> object:
-    folder = config_home("PI_CODING_AGENT_DIR", ".pi/agent")
-    defaults = {key: value for key, value in user_settings(folder / "settings.json").items() if "default" in key}
-    return [defaults, user_settings(folder / "models.json"), settings_among(_VARIABLES)]
+    defaults = {key: value for key, value in _user_settings("settings.json").items() if "default" in key}
+    return [defaults, _user_settings("models.json"), settings_among(_VARIABLES)]
 
 
 def _program() -> str | None:

@@ -1,9 +1,9 @@
-"""Every model call goes through here."""
+"""The runner, which makes every model call: it masks the prompt, keeps the limits, retries and validates."""
 
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.providers import catalog
 from clawsweep.providers.answers import A, BadAnswer, parse_answer
 from clawsweep.providers.base import Access, Reply, Request, Settings, Tool
+from clawsweep.providers.choosing import chosen_name
 from clawsweep.providers.failures import CallFailed, too_long, unavailable
 from clawsweep.providers.limits import Limits
 from clawsweep.providers.parallel import Item, Result, in_parallel
@@ -24,15 +25,16 @@ from clawsweep.state.config import ProviderConfig
 from clawsweep.text import digest
 
 _LONGEST_PAUSE_SECONDS = 90
+_TOOLS_MS = 1_200_000  # the default deadline of a call in which the model looks things up
 # A repository's config may name the model, which must not become a flag, or a command behind a `.cmd` file.
 _MODEL_NAME = r"[\w@/~][\w.:/\\@+=,#~ \[\]-]{0,300}"
 
 
 class Runner:
-    """Making one checks the provider's name and starts nothing. `state_folder` is where `handoff` keeps its files."""
+    """Calls the chosen provider for one command. `state_folder` is where `handoff` keeps its files."""
 
     def __init__(self, choice: ProviderChoice, config: ProviderConfig, state_folder: Path) -> None:
-        self.name = choice.name or ("custom" if choice.adapter else config.name)
+        self.name = chosen_name(choice, config) or config.name
         self._adapter = choice.adapter or catalog.load(self.name)
         own = config if self.name == config.name else ProviderConfig()
         self.model = choice.model or own.model
@@ -48,14 +50,16 @@ class Runner:
         self._settings = Settings(self.name, self.model, self.reasoning_effort, config.codex_config, state_folder)
         self._timeout_variable = f"CLAWPATCH_{self.name.upper()}_TIMEOUT_MS"
         self._timeout = provider_timeout(self._timeout_variable, self._adapter.timeout_ms)
+        self._timeout_with_tools = provider_timeout(self._timeout_variable, max(self._adapter.timeout_ms, _TOOLS_MS))
         self._repairs = 0 if self.name == "handoff" else count_from("CLAWPATCH_REVIEW_RETRIES", 1)
         self._retries = count_from("CLAWPATCH_PROVIDER_RETRIES", 3)
         self._limits = Limits(choice)
         self.usage = self._limits.usage
+        self.abilities: Mapping[str, str] = {}  # what the latest answer showed that the server can do
 
     @cached_property
     def fingerprint(self) -> str:
-        """Everything about the provider that could change an answer, for cache keys."""
+        """A digest of everything about the provider that could change an answer, for cache keys."""
         facts = [self.name, self.model, self.reasoning_effort, self._adapter.identity(self._settings)]
         return digest(mask(json.dumps(facts, sort_keys=True, default=str)))
 
@@ -80,11 +84,16 @@ class Runner:
         if not (self.has_tools and workdir) or access is Access.NONE:
             access, workdir = Access.NONE, None
         self._check_fit(prompt)
-        deadline = (timeout, "") if timeout else (self._timeout, self._timeout_variable)
+        tools = guarded(tools) if self.takes_tools else ()
+        default = self._timeout_with_tools if tools else self._timeout
+        deadline = (timeout, "") if timeout else (default, self._timeout_variable)
         request = Request(task, prompt, strict_schema(answer), access, workdir, self._settings, *deadline)
-        request = request._replace(tools=guarded(tools) if self.takes_tools else (), continues=mask(continues))
+        request = request._replace(tools=tools, continues=mask(continues))
         for _ in range(1 + self._repairs):
             reply = self._call(request)
+            while reply.next_turn:
+                reply = self._call(reply.next_turn)
+            self.abilities = reply.abilities
             try:
                 return parse_answer(reply.text, answer)
             except BadAnswer as error:
@@ -98,7 +107,7 @@ class Runner:
     def each(
         self, items: Sequence[Item], work: Callable[[Item], Result]
     ) -> Iterator[tuple[Item, Result | ClawsweepError]]:
-        """Run `work`, which calls `ask`, on `jobs` items at once. Yields every item once, as it ends."""
+        """Runs `work`, which calls `ask`, on `jobs` items at once. Yields every item once, as it ends."""
 
         def unless_stopped(item: Item) -> Result:
             if self._limits.stopped:
@@ -113,7 +122,7 @@ class Runner:
             raise too_long(message)
 
     def require_usable(self, request: Request | None = None) -> None:
-        """Raises what can be told without a call, such as a missing program or key."""
+        """Raises if the provider is known to be unusable without trying it, as when its program or key is missing."""
         request = request or Request("check", "", {}, settings=self._settings)
         try:
             self._adapter.prepare(request)
@@ -127,7 +136,7 @@ class Runner:
         self.require_usable(request)
         retries = 0
         while True:
-            self._limits.admit(request.prompt)
+            self._limits.admit(request.text)
             spent = None
             try:
                 reply = self._adapter.complete(request)
@@ -136,13 +145,15 @@ class Runner:
             except CallFailed as error:
                 spent = error.usage if error.usage and error.usage.input_tokens else None
                 retries += 1
-                pause = min(2**retries, 60) if error.retry_after is None else error.retry_after
+                # Three pauses of 5, 15 and 45 s outlast a limit for the minute.
+                backoff = 5 * 3 ** (retries - 1) if error.code == "rate-limit" else 2**retries
+                pause = min(backoff, 60) if error.retry_after is None else error.retry_after
                 if not error.passing or retries > self._retries or pause > _LONGEST_PAUSE_SECONDS:
                     self._stop_if_final(error)
                     raise
                 self._limits.pause(pause)
             finally:
-                self._limits.settle(request.prompt, spent)
+                self._limits.settle(request.text, spent)
 
     def _stop_if_final(self, error: ClawsweepError) -> None:
         if error.status is Exit.PROVIDER_UNAVAILABLE:

@@ -10,7 +10,7 @@ from clawsweep.text import squeeze
 
 @cache
 def strict_schema(answer: type[Answer]) -> dict[str, Any]:
-    """Without references, which some servers cannot follow, and without titles and docstrings."""
+    """Returns the answer's schema without titles, docstrings and references, which some servers cannot follow."""
     schema = answer.model_json_schema()
     return _strict(schema, schema.get("$defs", {}))
 

@@ -1,4 +1,4 @@
-"""What the user chose for a run's provider."""
+"""The user's provider flags, and the variables that set counts and deadlines."""
 
 import os
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from clawsweep.state.enums import Effort
 
 
 class ProviderChoice(NamedTuple):
-    """From flags and variables. What is None here comes from the config file."""
+    """The provider settings that flags and variables give. What is None here comes from the config file."""
 
     name: str | None = None
     model: str | None = None
@@ -25,10 +25,12 @@ class ProviderChoice(NamedTuple):
 
 
 def provider_timeout(variable: str, default_ms: int) -> float:
+    """Returns the seconds that the variable sets, or else the one for all providers, or else the default."""
     return timeout_seconds(variable if os.environ.get(variable) else "CLAWPATCH_PROVIDER_TIMEOUT_MS", default_ms)
 
 
 def count_from(variable: str, default: int) -> int:
+    """Returns the whole number in an environment variable, or the default."""
     value = os.environ.get(variable, "").strip() or str(default)
     if not value.isdecimal():
         raise ClawsweepError(f"{variable} is {value!r}", Exit.USAGE, "Set it to a whole number.")

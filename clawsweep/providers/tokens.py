@@ -17,15 +17,15 @@ def estimate_tokens(text: str) -> int:
 
 
 def prompt_room(context_tokens: int) -> int:
-    """The characters of prompt that leave room in this context for the schema and the answer."""
+    """Returns the characters of prompt that leave room in this context for the schema and the answer."""
     tokens = context_tokens - min(context_tokens // 4, 8_000)
     return max(tokens * _DENSE_CHARACTERS_PER_TOKEN - _SCHEMA_AND_REPAIR_CHARACTERS, tokens)
 
 
 def unless_truncated(request: Request, reply: Reply) -> Reply:
-    """Local servers drop what does not fit without a word. Only their count of the prompt shows it."""
+    """Returns the reply, or raises if its token count shows that a local server silently cut the prompt."""
     counted = reply.usage.input_tokens
-    if counted >= _SMALLEST_CONTEXT and counted < 0.85 * (least := len(re.findall(_PIECE, request.prompt))):
+    if counted >= _SMALLEST_CONTEXT and counted < 0.85 * (least := len(re.findall(_PIECE, request.text))):
         message = f"the prompt was truncated: the server read {counted:,} tokens of {least:,} or more"
         error = too_long(message)
         error.usage = reply.usage

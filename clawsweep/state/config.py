@@ -1,5 +1,6 @@
 """The config file. Every key is optional."""
 
+import difflib
 import logging
 from typing import Literal
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class ProviderConfig(Model):
-    name: str = "codex"
+    name: str = "codex"  # the default is no choice of the user's: see `providers.choosing`
     model: str | None = None
     reasoning_effort: Effort | None = None
     codex_config: dict[str, str | bool | int | float | None] = Field(default_factory=dict)
@@ -65,7 +66,7 @@ class Config(Model):
 
 
 def parse_config(data: bytes, name: str, *, trusted: bool) -> Config:
-    """`trusted` is for a file that the user named, as against one found in the repository."""
+    """Returns the config in these bytes. A `trusted` file is one that the user named, not one in the repository."""
     if len(data) > MAX_CONFIG_BYTES:
         raise ClawsweepError(f"{name} is over the limit of {MAX_CONFIG_BYTES:,} bytes", Exit.USAGE)
     try:
@@ -80,11 +81,9 @@ def parse_config(data: bytes, name: str, *, trusted: bool) -> Config:
 
 
 def check_keys(section: Model, name: str, prefix: str = "") -> None:
-    """Refuse a misspelt key, whose setting would silently not apply, and mention any other unknown one."""
+    """Refuses a misspelt key, whose setting would silently not apply, and warns of any other unknown one."""
     fields = type(section).model_fields
     for key in section.model_extra or {}:
-        import difflib
-
         known = {(field.alias or "").lower(): field.alias for field in fields.values()}
         if nearest := difflib.get_close_matches(key.lower(), known, 1, 0.75):
             hint = f"Did you mean {prefix}{known[nearest[0]]}?"

@@ -18,7 +18,7 @@ Category = Literal[
 ]
 FindingStatus = Literal["open", "false-positive", "fixed", "wont-fix", "uncertain"]
 Triage = Literal["confirmed-bug", "contract-mismatch", "risk", "test-gap", "docs-gap"]
-Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh"]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Mode = Literal["default", "deslopify"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)

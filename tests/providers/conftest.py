@@ -1,5 +1,6 @@
 import pytest
 
+from tests.providers.model_server import ModelServer, Script
 from tests.providers.samples import AFTER, BEFORE
 from tests.support.scripted import ScriptedAgent, codex  # noqa: F401
 
@@ -21,6 +22,16 @@ def wide_branch(project, monkeypatch):
     project.branch({"README.md": "Parts\n"}, files)
     monkeypatch.setenv("CLAWPATCH_CONTEXT_TOKENS", "4096")
     return project
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """The scripted model, chosen as the server of `openai`."""
+    with ModelServer(Script()) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+        monkeypatch.setenv("CLAWPATCH_PROVIDER", "openai")
+        monkeypatch.setenv("CLAWPATCH_MODEL", "local")
+        yield server
 
 
 @pytest.fixture

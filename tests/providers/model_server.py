@@ -17,6 +17,7 @@ class Script:
     text: str | None = None  # said instead of an answer
     status: int = 200
     body: str | None = None  # sent instead of anything in the protocol
+    events: list | None = None  # streamed instead; a string is sent as it is
     headers: dict = field(default_factory=dict)
     hang: bool = False
     prompt_tokens: int | None = None
@@ -24,7 +25,7 @@ class Script:
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`scripts` serve one request each, and the last serves all the rest."""
+    """`scripts` serve one request each, and the last serves all the rest. One may be a function of the body."""
 
     def __init__(self, *scripts, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
@@ -50,9 +51,13 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         scripts = self.server.scripts
         script = scripts.pop(0) if len(scripts) > 1 else scripts[0]
+        script = script(body) if callable(script) else script
         self.server.requests.append({"path": self.path, "headers": dict(self.headers), "body": body})
         if script.hang:
             self.server.closing.wait()
+        elif script.events is not None:
+            lines = (one if isinstance(one, str) else f"data: {json.dumps(one)}\n\n" for one in script.events)
+            self._send(script, "text/event-stream", "".join(lines))
         elif script.status != 200 or script.body is not None:
             error = json.dumps({"error": {"message": self.responses[script.status][0], "type": "error"}})
             self._send(script, "application/json", script.body or error)
@@ -75,7 +80,7 @@ class _Turn:
         texts = list(strings(body))
         schema = _schema(body, texts)
         key = next((key for key in (*script.tools, *script.answers) if key in schema["properties"]), None)
-        done = sum(f"call_{number}" in texts for number in range(9))
+        done = sum(f"call_{number}" in texts for number in range(99))
         calls = script.tools.get(key, [])[done:]
         self.tool = calls and json.loads(json.dumps(calls[0]).replace("COPY", _private_copy(texts)))
         self.call_id = f"call_{done}"

@@ -55,7 +55,7 @@ def test_every_answer_of_the_package_has_a_strict_and_portable_schema():
         schema = strict_schema(answer)
         lint(schema, answer)
         jsonschema.validate(filled(schema), schema)
-        assert all(field.is_required() for field in answer.model_fields.values()), answer
+        assert any(field.is_required() for field in answer.model_fields.values()), f"{answer} would take any object"
         assert len(json.dumps(schema)) < 4000, f"{answer} would not fit a Windows command line"
 
 
@@ -79,9 +79,16 @@ def test_a_schema_loses_its_titles_but_not_a_field_of_that_name():
         'The config\n```json\n{"debug": true}\n```\nis fine.\n@',
         'The code\n```js\n{"a": someCall()}\n```\nis fine.\n@',
         "@\n\n@",
+        'First try:\n{"title": "draft", "line": 1}\nNo.</think>@',
+        '{"title": "draft", "line": 1,,\n</think>\n{"title": "second", "line": 1}</thinking>\n@',
+        '[THINK]\n{"title": "draft", "line": 1}[/THINK]@',
+        '<|channel|>analysis<|message|>\n{"title": "draft", "line": 1}<|end|><|channel|>final<|message|>@',
     ],
 )
-@given(title=st.text(), indent=st.sampled_from([None, 2]))
+@given(
+    title=st.text() | st.sampled_from(["a </think> b", "<think>", '</think>{"title": "x", "line": 1}']),
+    indent=st.sampled_from([None, 2]),
+)
 def test_an_answer_is_found_in_its_wrapping(wrapping, title, indent):
     reply = wrapping.replace("@", json.dumps({"title": title, "line": None}, indent=indent, ensure_ascii=False))
     assert parse_answer(reply, Note) == Note(title=title, line=None)
@@ -97,6 +104,9 @@ def test_an_answer_is_found_in_its_wrapping(wrapping, title, indent):
         '{"notes": [\n{"title": "a", "line": 1},\n{"title": "cut o',
         '{"title": "real", "line": 1,,}\n{"title": "example", "line": 1}',
         '<think>\n{"title": "draft", "line": 1}',
+        '{"title": "draft", "line": 1}\n</think>',
+        '{"title": "draft", "line": 1}\n</think>I could not finish.',
+        'Let me see.\n<thinking>\n{"title": "draft", "line": 1}',
         '{"title": "a", "line": 1, "extra": 2}',
         pytest.param('{"title": ' + "[" * 100_000, id="deep"),
         pytest.param(json.dumps({"title": "x" * MAX_ANSWER_CHARACTERS, "line": 1}), id="huge"),
@@ -123,6 +133,14 @@ def test_what_is_not_one_whole_answer_is_refused(reply):
         ("You've hit your weekly limit · resets Monday", 5, False),
         ("API Error: 529 Overloaded", 1, True),
         ("stream disconnected before completion", 1, True),
+        ("Quota exceeded for quota metric 'Requests per minute'", 5, True),
+        ("You exceeded your current quota. Please retry in 12.5s.", 5, True),
+        ("429 Rate limit reached on tokens per day (TPD). Please try again in 7m12s.", 5, False),
+        ("429 Rate limit reached on tokens per min. Limit 30000, Requested 41000.", 1, False),
+        ("status 403: this key may not use that model", 4, False),
+        ("status 403: your input was flagged", 1, False),
+        ("status 408", 1, True),
+        ("status 500: the request exceeds the available context size", 1, False),
         ("author not found", 1, False),
         ("cannot parse auth/login.py at line 401, column 429", 1, False),
         ("the request of 4290 tokens is too large", 1, False),

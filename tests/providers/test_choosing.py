@@ -5,6 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from clawsweep.providers.base import Adapter, Reply
+from clawsweep.providers.choosing import choice_path, chosen_name
+from clawsweep.providers.settings import ProviderChoice
+from clawsweep.state.config import ProviderConfig
+from clawsweep.state.runs import Usage
+from tests.providers.lookup import ask, runner
+from tests.review.test_terminal import on_terminal
 from tests.support.programs import require_program
 
 
@@ -23,6 +30,42 @@ def test_a_missing_provider_exits_4_and_names_those_found(branch, bare_path):
     assert "codex is not installed" in done.stderr
     assert "Found on this machine: --provider claude, --provider openai." in done.stderr
     assert json.loads(done.stdout)["usage"]["calls"] == 0
+
+
+QUESTION = "Number or name"
+
+
+def test_a_terminal_offers_what_is_installed_once_and_sends_nothing_before_the_answer(branch, bare_path, server):
+    (bare_path / "claude").symlink_to(bare_path / "git")
+    unnamed = {"CLAWPATCH_PROVIDER": ""}
+    assert QUESTION not in on_terminal(branch, "review", "--dry-run", env=unnamed)
+    branch.run("review", env=unnamed, status=4)
+    assert not server.requests
+
+    replies = [(QUESTION, "codex\n"), (QUESTION, "2\n")]
+    screen = on_terminal(branch, "doctor", replies=replies, env=unnamed)
+    assert "1. claude\r\n  2. openai" in screen
+    assert "The provider openai works" in screen
+    assert branch.git("status", "--porcelain", "--ignored").split() in ([], ["!!", ".clawpatch/"])
+
+    assert QUESTION not in on_terminal(branch, "doctor", env=unnamed)
+    assert branch.json("review", env=unnamed)["complete"]
+    assert len(server.requests) == 3
+
+
+def test_a_flag_or_the_config_outranks_the_remembered_provider(project):
+    project.run("doctor", "--choose", status=2)
+    project.run("doctor", "--choose", "--provider", "mock")
+    assert chosen_name(ProviderChoice(), ProviderConfig()) == "mock"
+    assert chosen_name(ProviderChoice(), ProviderConfig(name="codex")) == "codex"
+    assert chosen_name(ProviderChoice("pi"), ProviderConfig(name="codex")) == "pi"
+    choice_path().write_text('{"provider": ["broken"]}')
+    assert chosen_name(ProviderChoice(), ProviderConfig()) is None
+
+
+def test_a_callers_own_adapter_answers():
+    adapter = Adapter(lambda request: Reply(json.dumps({"said": request.prompt}), Usage()))
+    assert ask(runner(None, adapter=adapter)) == "Shout a word."
 
 
 def test_a_program_in_the_checkout_is_not_taken_for_the_agent(branch, bare_path, monkeypatch):

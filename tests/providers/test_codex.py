@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from clawsweep.errors import ClawsweepError
 from clawsweep.providers.environment import keyless_environment
+from tests.providers.lookup import ask, runner
 from tests.providers.samples import NOTHING_FOUND
 from tests.support.scripted import Output
 
@@ -35,6 +37,33 @@ def test_it_inherits_its_own_key_and_no_other_secret(branch, codex):
     unwanted |= {"OPENAI_COPY": "token 0123456789abcdef", "OPENAI_OTHER": GITHUB_TOKEN}
     branch.run("review", env=wanted | unwanted | {"CLAWPATCH_PROVIDER_ENV": "GATEWAY_*, GH_TOKEN"})
     assert codex.calls[0].env.keys() & {*wanted, *unwanted} == wanted.keys()
+
+
+@pytest.mark.parametrize(
+    ("provider", "path", "settings", "passed"),
+    [
+        ("codex", ".codex/config.toml", 'model_provider = "amazon-bedrock"', "AWS_REGION"),
+        ("codex", ".codex/config.toml", 'profile = "p"\n[profiles.p]\nmodel_provider = "gcp"', "GOOGLE_CLOUD_PROJECT"),
+        ("codex", ".codex/config.toml", 'model_provider = "own"\n[model_providers.own.aws]', "AWS_REGION"),
+        ("codex", ".codex/config.toml", "", None),
+        ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_MANTLE": "1"}}', "AWS_REGION"),
+        ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_VERTEX": 1}}', "GOOGLE_CLOUD_PROJECT"),
+        ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_FOUNDRY": "1"}}', "IDENTITY_HEADER"),
+        ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_BEDROCK": "0"}}', None),
+        ("opencode", ".config/opencode/opencode.json", '{"model": "amazon-bedrock/m"}', "AWS_REGION"),
+        ("pi", ".pi/agent/settings.json", '{"defaultProvider": "google-vertex"}', "GOOGLE_CLOUD_PROJECT"),
+    ],
+)
+def test_an_agent_gets_the_variables_of_its_own_cloud_alone(scripted, monkeypatch, provider, path, settings, passed):
+    clouds = {"AWS_REGION", "GOOGLE_CLOUD_PROJECT", "IDENTITY_HEADER"}
+    for name in clouds:
+        monkeypatch.setenv(name, "set")
+    (Path.home() / path).parent.mkdir(parents=True)
+    (Path.home() / path).write_text(settings)
+    (agent := scripted(provider)).always(Output(status=1))
+    with pytest.raises(ClawsweepError):
+        ask(runner(provider))
+    assert agent.calls[0].env.keys() & clouds == {passed} - {None}
 
 
 def test_a_projects_commands_keep_all_but_model_keys_and_github_tokens(monkeypatch):

@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+from tests.providers.chat import error
+from tests.providers.model_server import Script
 from tests.support.programs import require_program
 from tests.support.scripted import Fail
 
@@ -24,6 +26,20 @@ def test_it_lists_the_providers_and_proves_the_chosen_one(project, codex, script
     assert len(codex.prompts[0]) < 100
     assert not claude.calls
     assert not (project.root / ".clawpatch").exists()
+
+
+def test_it_reports_what_the_server_can_do_and_tries_again_what_was_refused(project, server):
+    server.scripts = [error(400, "json_schema is not supported"), error(400, "tools are not supported"), Script()]
+    assert project.json("doctor")["abilities"] == {
+        "endpoint": f"{server.url}/v1",
+        "answers": "held to JSON",
+        "streaming": "accepted",
+        "tools": "refused",
+        "lookups": "as further rounds",
+    }
+    server.scripts = [Script(tools={"ready": [["ping", {"word": "a"}]]})]
+    abilities = project.json("doctor")["abilities"]
+    assert (abilities["answers"], abilities["lookups"]) == ("held to the schema", "as tools")
 
 
 def test_a_version_is_no_proof_and_no_key_is_printed(project, codex):

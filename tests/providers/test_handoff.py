@@ -34,7 +34,7 @@ def answer(path, given):
     path.write_text(json.dumps(filled(json.loads(beside(path, "schema.json")), given)))
 
 
-def test_a_review_and_its_verification_take_a_round_each(branch):
+def test_a_review_waits_for_its_answer_and_then_checks_it(branch):
     (review,) = pending(branch)
     assert review.parent == branch.root / ".clawpatch/handoff"
     assert "sum(values) / len(values)" in beside(review, "prompt.md")
@@ -42,9 +42,9 @@ def test_a_review_and_its_verification_take_a_round_each(branch):
     assert pending(branch) == [review]
     invented = FINDING | {"title": "Invented", "evidence": [{"path": "calc.py", "quote": "os.system(command)"}]}
     answer(review, {"findings": [FINDING, invented]})
-    (verify,) = pending(branch)
-    assert verify.name.startswith("verify-")
-    answer(verify, {"verdicts": [{"claim": 1, "refuted": False}]})
+    (repair,) = pending(branch)
+    assert "Invented" in beside(repair, "more.md")
+    answer(repair, {"findings": [FINDING]})
     assert titles(branch.json("review")) == ["Divides by zero"]
     assert branch.git("status", "--porcelain") == ""
 
@@ -91,7 +91,7 @@ def test_a_committed_answer_forges_no_pass(branch, tmp_path):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ("", "no JSON object"),
+        ("", "it is empty"),
         ('{"findings": [', "its JSON is broken"),
         ('{"findings": []}', "resolved: Field required"),
     ],

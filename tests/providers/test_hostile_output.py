@@ -8,12 +8,12 @@ from random import Random
 import pytest
 
 from clawsweep import processes
+from clawsweep.api.health import Ready
 from clawsweep.errors import ClawsweepError
-from clawsweep.providers import agents, catalog, openai
-from clawsweep.providers.answers import MAX_NESTING, BadAnswer, parse_answer
-from clawsweep.providers.base import Request
-from clawsweep.providers.health import Ready
-from clawsweep.providers.settings import Settings
+from clawsweep.providers import agents, catalog
+from clawsweep.providers.answers import BadAnswer, parse_answer
+from clawsweep.providers.base import Request, Settings
+from clawsweep.providers.events import MAX_NESTING, events
 from tests.providers.model_server import ModelServer, Script
 from tests.support.mutation import damaged_text, damaged_value
 
@@ -43,19 +43,17 @@ RUNS = {
         [{"params": {"update": CHUNK}}, {"result": {"stopReason": "end_turn", "usage": USAGE}}],
         [{"error": ERROR}],
     ),
-    "openai": ([{"choices": [{"message": {"content": READY}}], "usage": USAGE}], [{"error": ERROR}]),
 }
 
 
-def lines(events):
-    return "\n".join(map(json.dumps, events))
+def lines(printed):
+    return "\n".join(map(json.dumps, printed))
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_damaged_output_is_an_answer_or_an_expected_error(name, monkeypatch):
     def ask(output, status):
         monkeypatch.setattr(agents.Call, "run", lambda *_: processes.Finished(status, output, "", False))
-        monkeypatch.setattr(openai, "_within_deadline", lambda _: output)
         reply = catalog.load(name).complete(Request("doctor", "Ready?", {}, settings=Settings(name)))
         json.dumps(reply.usage.as_json(), allow_nan=False)
         assert 0 <= reply.usage.input_tokens < 10**15
@@ -64,10 +62,10 @@ def test_damaged_output_is_an_answer_or_an_expected_error(name, monkeypatch):
     random = Random(name)
     assert ask(lines(RUNS[name][0]), 0).ready
     for _ in range(ROUNDS):
-        events = random.choice(RUNS[name])
-        retyped = [damaged_value(random, event) if random.random() < 0.7 else event for event in events]
+        printed = random.choice(RUNS[name])
+        retyped = [damaged_value(random, event) if random.random() < 0.7 else event for event in printed]
         with contextlib.suppress(ClawsweepError, BadAnswer):
-            ask(random.choice([lines(retyped), damaged_text(random, lines(events))]), random.choice([0, 0, 1]))
+            ask(random.choice([lines(retyped), damaged_text(random, lines(printed))]), random.choice([0, 0, 1]))
 
 
 @pytest.mark.parametrize("levels", [MAX_NESTING, sys.getrecursionlimit() - 60, 10_000])
@@ -75,7 +73,7 @@ def test_json_past_the_nesting_limit_is_refused(levels):
     deep = f'{{"ready": {"[" * levels}{"]" * levels}}}'
     with pytest.raises(BadAnswer, match="over the limit of 100 levels"):
         parse_answer(deep, Ready)
-    assert agents.events(f"{deep}\n{READY}") == [{"ready": True}]
+    assert events(f"{deep}\n{READY}") == [{"ready": True}]
 
 
 def test_an_agent_that_prints_without_end_is_stopped(branch, codex):

@@ -5,28 +5,20 @@ import time
 
 import pytest
 
-from tests.providers.model_server import ModelServer, Script
+from tests.providers.chat import bodies, error
+from tests.providers.model_server import Script
 from tests.providers.samples import BEFORE, FINDING, titles
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ModelServer(Script()) as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
-        monkeypatch.setenv("CLAWPATCH_PROVIDER", "openai")
-        monkeypatch.setenv("CLAWPATCH_MODEL", "local")
-        yield server
 
 
 def test_reviews_on_a_server_that_takes_no_key(branch, server):
     server.scripts = [Script({"findings": {"findings": [FINDING]}})]
-    result = branch.json("review", "--reasoning-effort", "low")
+    result = branch.json("review", "--no-verify", "--reasoning-effort", "max")
     assert titles(result) == ["Divides by zero"]
-    assert (result["usage"]["cachedInputTokens"], result["usage"]["outputTokens"]) == (200, 40)
+    assert (result["usage"]["cachedInputTokens"], result["usage"]["outputTokens"]) == (100, 20)
     body = server.requests[0]["body"]
-    assert (body["model"], body["reasoning_effort"]) == ("local", "low")
+    assert (body["model"], body["reasoning_effort"]) == ("local", "max")
     assert (
-        json.loads(body["messages"][0]["content"].splitlines()[-1]) == body["response_format"]["json_schema"]["schema"]
+        json.loads(body["messages"][0]["content"].splitlines()[1]) == body["response_format"]["json_schema"]["schema"]
     )
 
 
@@ -44,14 +36,23 @@ def test_maps_fixes_and_revalidates(branch, server):
     assert "It is guarded now." in json.dumps(branch.records("findings"))
 
 
-def test_a_count_far_below_the_prompt_means_it_was_truncated(wide_branch, server):
-    server.scripts = [Script(prompt_tokens=2050)]
-    done = wide_branch.run("review", "--json", env={"CLAWPATCH_CONTEXT_TOKENS": ""}, status=1)
-    assert "the server read 2,050 tokens" in done.stderr
+def test_a_count_far_below_the_prompt_means_it_was_truncated(branch, server):
+    server.scripts = [Script(prompt_tokens=300)]
+    done = branch.run("review", "--json", status=1)
+    assert "the server read 300 tokens" in done.stderr
     assert "--context-tokens" in done.stderr
     result = json.loads(done.stdout)
     assert result["coverage"]["reviewed"] == 0
-    assert result["usage"]["inputTokens"] == 2050 * result["usage"]["calls"]
+    assert result["usage"]["inputTokens"] == 300 * result["usage"]["calls"]
+
+
+def test_a_prompt_that_is_refused_as_too_large_is_split_and_never_resent(wide_branch, server):
+    too_large = error(400, "This model's maximum context length is 4096 tokens.")
+    server.scripts = [lambda body: too_large if len(body["messages"][0]["content"]) > 14_000 else Script()]
+    assert wide_branch.json("review", env={"CLAWPATCH_CONTEXT_TOKENS": ""})["complete"]
+    prompts = [body["messages"][0]["content"] for body in bodies(server)]
+    assert len(prompts[0]) > 14_000
+    assert len(set(prompts)) == len(prompts)
 
 
 def test_a_refused_key_costs_one_call(wide_branch, server):

@@ -109,8 +109,8 @@ def test_max_calls_stops_cleanly_and_names_what_is_left(wide_branch, codex):
 
 
 def test_max_tokens_stops_before_it_is_passed(wide_branch, codex):
-    result = wide_branch.json("review", "--max-tokens", "4000", "--jobs", "1", status=5)
-    assert 0 < result["usage"]["inputTokens"] + result["usage"]["outputTokens"] <= 4000
+    result = wide_branch.json("review", "--max-tokens", "6000", "--jobs", "1", status=5)
+    assert 0 < result["usage"]["inputTokens"] + result["usage"]["outputTokens"] <= 6000
 
 
 def test_usage_is_stored_and_printed(branch, codex):
