@@ -15,7 +15,7 @@ from clawsweep.forge.hosts import TOKEN_HINTS, Address, open_forge
 from clawsweep.repo.base import branch_name, find_base
 from clawsweep.repo.change import ROOT, ChangeChoice, compare
 from clawsweep.repo.git import Git
-from clawsweep.repo.history import COMMIT_ID, main_remote, merge_base, obtain, parents
+from clawsweep.repo.history import COMMIT_ID, fetch_objects, main_remote, merge_base, obtain, parents
 
 # The target branch of a pull request on GitLab (for a mirror), Jenkins, Azure, Bitbucket, Buildkite and Woodpecker.
 _TARGETS = (
@@ -220,8 +220,11 @@ def _look_up(number: int) -> Pull:
 
 
 def _on_origin(git: Git, branch: str | None) -> str | None:
-    """Returns the ref of a branch of the server. A checkout without a remote has only its own."""
-    return branch and (f"refs/remotes/{remote}/{branch}" if (remote := main_remote(git)) else branch)
+    """Fetches a branch of the server and returns its ref. A runner that keeps its clone has an old copy of it."""
+    if not (branch and (remote := main_remote(git))):
+        return branch
+    fetch_objects(git, remote, f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}")
+    return f"refs/remotes/{remote}/{branch}"
 
 
 def _only_adds(git: Git, before: str | None, after: str) -> bool:

@@ -1,4 +1,4 @@
-"""GitLab's merge requests, behind the forge interface. python-gitlab resends only what was refused with 429."""
+"""GitLab's merge requests, behind the forge interface. A write is resent only if it was refused with 429."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -111,6 +111,8 @@ class GitLabPulls:
     def _call(self, method: Callable[..., Any], path: str, **options: Any) -> Any:
         """Makes one request. A path that does not start with `/` is below the project's merge requests."""
         path = path if path.startswith("/") else f"{self._path}/{path}"
+        if method in (self._client.http_get, self._client.http_list):
+            options |= {"retry_transient_errors": True, "max_retries": 4}
         try:
             answer = method(path, **options)
         except gitlab.GitlabError as error:

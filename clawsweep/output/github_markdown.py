@@ -170,4 +170,4 @@ def _explanation(finding: Finding) -> list[str]:
     # Clipped so that, however much escaping adds, one finding fits in a comment.
     prose = {label: markdown_prose(clip(text.strip(), 2500)) for label, text in finding_prose(finding).items()}
     labelled = [text if label == "Why" else f"**{label}:** {text}" for label, text in prose.items()]
-    return [*labelled, f"<sub>{finding_tags(finding)} · `{finding.id}`</sub>"]
+    return [*labelled, f"<sub>{markdown_line(finding_tags(finding))} · `{finding.id}`</sub>"]

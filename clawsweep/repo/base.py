@@ -64,8 +64,9 @@ class _Refs:
     def defaults(self) -> list[str]:
         """Returns the default branch of each remote, else a local one, else the one that the server names."""
         found = self._remote_defaults
-        if others := [ref for ref in found if ref != f"refs/remotes/origin/{self.branch}"]:
-            return others
+        if (own := f"refs/remotes/origin/{self.branch}") in found:
+            # On a fork's default branch the base is upstream's, unless that is an unrelated project.
+            return [ref for ref in found if ref != own and self.git.optional("merge-base", ref, self.head)] or [own]
         local = (ref for name in _LONG_LIVED if (ref := f"refs/heads/{name}") in self.all)
         return found or [ref for ref in [next(local, None) or self._ask_server()] if ref]
 

@@ -214,6 +214,7 @@ def test_gitlab_runs_no_command_and_loses_no_finding(forge, post):
 
 @only_gitlab
 def test_gitlab_gets_no_write_twice_and_no_other_host_gets_its_token(forge, post):
+    forge.fake.fail("^GET.*/discussions")
     forge.fake.fail("^POST.*/discussions", after=True)
     with pytest.raises(ForgeError):
         post(finding(1))

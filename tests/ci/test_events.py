@@ -103,7 +103,9 @@ def test_code_that_a_branch_merged_from_its_base_is_not_its_own_under_any_event(
     host.origin.git("checkout", "-q", "feature")
     host.origin.git("merge", "-q", "--no-edit", "main")
     host.commit("feature", {"later.py": "x = 1\n"})
-    assert host.push_job("feature", before).reviewed_paths() == ["later.py"]
+    job = host.push_job("feature", before)
+    job.clone.git("fetch", "-q", "--depth=1", "origin", f"{host.sha('main~1')}:refs/remotes/origin/main")  # an old copy
+    assert job.reviewed_paths() == ["later.py"]
     assert host.pull_job("main", event="pull_request_target").reviewed_paths() == ["app.py", "later.py"]
     assert host.merge_request_job().reviewed_paths() == ["app.py", "later.py"]
 
