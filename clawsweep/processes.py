@@ -133,6 +133,16 @@ def kill_running() -> None:
         _kill_group(process)
 
 
+def is_ending() -> bool:
+    """Say whether `kill_running` has stopped other threads from starting programs."""
+    return _ending.is_set()
+
+
+def resume() -> None:
+    """Let programs start again after `kill_running`, in a process that goes on."""
+    _ending.clear()
+
+
 def search_path() -> list[str]:
     """Return PATH without its relative entries, through which a checkout could supply a program."""
     return [folder for folder in os.get_exec_path() if os.path.isabs(folder)]

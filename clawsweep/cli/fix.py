@@ -1,95 +1,83 @@
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from clawsweep.api.fixes import FixPlan, fix, plan_fix, proof_text, recover, undo
+from clawsweep.api import fixes
+from clawsweep.cli import fix_output
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
-from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.output import escape
+from clawsweep.cli.session import Session
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.state.findings import Finding
-from clawsweep.state.patches import PatchAttempt
+from clawsweep.state.enums import UNRESOLVED, Category, Severity, Triage
 
 
 @click.command("fix", cls=Command)
-@click.option("--finding", "finding_id", metavar="ID", help="Any unique start of the id will do.")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--finding", "flagged", metavar="ID", multiple=True, help="The same as giving ID alone.")
+@click.option("--all", "everything", is_flag=True, help="Every open finding that the filters leave, in turn.")
+@click.option("--commit", is_flag=True, help="Commit each patch that holds to the current branch.")
 @click.option("--allow-dirty", is_flag=True, help="Work beside your uncommitted edits, which stay out of the patch.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and the commands, and change nothing.")
-@click.option("--undo", "undo_id", metavar="PATCH", help="Take an applied patch back.")
-@click.option("--recover", "only_recover", is_flag=True, help="Only clean up after a fix that was killed.")
+@click.option("--undo", "undo_ids", metavar="PATCH", multiple=True, help="Take an applied patch back.")
+@click.option("--recover", is_flag=True, help="Only clean up after a fix that was killed.")
+@click.option("--status", type=click.Choice(sorted(UNRESOLVED)), help="[default: open]")
+@click.option("--severity", type=click.Choice(get_args(Severity)))
+@click.option("--category", type=click.Choice(get_args(Category)))
+@click.option("--triage", type=click.Choice(get_args(Triage)))
+@click.option("--feature", metavar="ID")
+@click.option("--project", metavar="NAME", help="A package, by its name or folder.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The most severe N.")
 @provider_options
 def command(
-    finding_id: str | None,
+    ids: tuple[str, ...],
+    flagged: tuple[str, ...],
+    everything: bool,
+    commit: bool,
     allow_dirty: bool,
     dry_run: bool,
-    undo_id: str | None,
-    only_recover: bool,
+    undo_ids: tuple[str, ...],
+    recover: bool,
+    limit: int | None,
     provider: ProviderChoice,
+    **filters: Any,
 ) -> None:
-    """Fix one finding and prove it with the project's own checks, or leave the tree as it was.
+    """Fix findings one at a time, and prove each patch with the project's own checks or undo it.
 
-    It never commits or pushes.
+    Any unique start of an id will do. It commits only with --commit, and never pushes.
     """
-    if [bool(finding_id), bool(undo_id), only_recover].count(True) != 1 or (only_recover and dry_run):
-        raise click.UsageError("Give one of --finding, --undo and --recover; the last has no dry run.")
+    ids, undo_ids = (flagged, undo_ids + ids) if undo_ids else (flagged + ids, ())
+    if [bool(ids), everything, bool(undo_ids), recover].count(True) != 1:
+        raise click.UsageError("Give the ids of findings, or one of --all, --undo and --recover.")
+    if (limit or any(filters.values())) and not everything:
+        raise click.UsageError("The filters and --limit need --all.")
+    if (recover and dry_run) or (commit and (recover or undo_ids)):
+        raise click.UsageError("--recover has no dry run, and neither it nor --undo takes --commit.")
     session = Session()
-    workspace = session.workspace
-    if undo_id:
-        patch = undo(workspace, undo_id, dry_run=dry_run)
-        session.emit({"dryRun": dry_run, **_files(patch), "next": "clawsweep next"})
-    elif not finding_id:
-        session.emit({"recovered": recover(workspace)})
+    workspace, chosen, single = session.workspace, fixes.Filters(**filters), len(ids) == 1
+    options: dict[str, Any] = {"provider": provider, "allow_dirty": allow_dirty}
+    if recover:
+        fix_output.print_recovery(session, fixes.recover(workspace))
+    elif undo_ids:
+        fix_output.print_undone(session, fixes.undo_all(workspace, undo_ids, dry_run=dry_run), dry_run)
     elif dry_run:
-        session.emit(_plan(plan_fix(workspace, finding_id, provider=provider, allow_dirty=allow_dirty)))
+        findings = fixes.select_findings(workspace, ids, filters=chosen)[:limit]
+        fix_output.print_plans(session, [fixes.plan_fix(workspace, each.id, **options) for each in findings], single)
+    elif single:
+        fix_and_print(session, ids[0], commit=commit, **options)
     else:
-        done = fix(workspace, finding_id, provider=provider, allow_dirty=allow_dirty, progress=session.listen)
-        _print_fix(session, done.finding, done.patch, done.attempts)
+        with fix_output.steps(session) as progress:
+            batch = fixes.fix_all(
+                workspace, ids, filters=chosen, limit=limit, commit=commit, progress=progress, **options
+            )
+        fix_output.print_batch(session, batch)
+        if batch.error:
+            raise batch.error
 
 
-def _print_fix(session: Session, finding: Finding, patch: PatchAttempt, attempts: int) -> None:
-    summary = _summary(finding, patch)
-    lines = scalar_lines(summary | {"proof": proof_text(patch)})
-    text = lines if session.plain else f"{_shown(patch.diff or '', session.on_terminal and session.color)}\n{lines}"
-    session.emit(summary | {"attempts": attempts, "diff": patch.diff}, text)
-
-
-def _plan(plan: FixPlan) -> dict[str, Any]:
-    return {
-        "finding": plan.finding.id,
-        "dryRun": True,
-        "patchAttempt": plan.patch_id,
-        "plan": f"{plan.finding.title}: {plan.finding.recommendation}",
-        "scope": ", ".join(plan.scope),
-        "validation": "; ".join(plan.commands) or "none",
-    }
-
-
-def _files(patch: PatchAttempt) -> dict[str, Any]:
-    return {
-        "patchAttempt": patch.id,
-        "status": patch.status,
-        "filesChanged": len(patch.files_changed),
-        "changedFiles": ", ".join(patch.files_changed) or "none",
-    }
-
-
-def _summary(finding: Finding, patch: PatchAttempt) -> dict[str, Any]:
-    ready = finding.status == "fixed" and all(each.passed for each in patch.test_results)
-    follow_up = f"open-pr --patch {patch.id}" if ready else f"show --finding {finding.id}"
-    return {
-        "finding": finding.id,
-        "dryRun": False,
-        **_files(patch),
-        "commands": len(patch.test_results),
-        "validation": "; ".join(f"{each.command} => {each.outcome}" for each in patch.test_results) or "none",
-        "proof": patch.proof,
-        "findingStatus": finding.status,
-        "next": f"clawsweep {follow_up}",
-    }
-
-
-def _shown(diff: str, color: bool) -> str:
-    colors = {"+": "green", "-": "red", "@": "cyan"} if color else {}
-    lines = escape.block(diff).split("\n")
-    return "\n".join(click.style(line, fg=colors[line[0]]) if line[:1] in colors else line for line in lines)
+def fix_and_print(session: Session, finding_id: str, **options: Any) -> None:
+    """Fix one finding, with the options of `api.fixes.fix`, and print its steps and result."""
+    with fix_output.steps(session) as progress:
+        result = fixes.fix(session.workspace, finding_id, progress=progress, **options)
+    fix_output.print_fix(session, result)
+    if result.waiting:
+        raise result.waiting

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
+from functools import cache, partial
 from typing import NamedTuple, Self
 
+from clawsweep.fix.startup import cannot_start, has_program, runnable
 from clawsweep.mapping.ecosystem import Ecosystem, Package, upwards
 from clawsweep.mapping.packages import find_packages
 from clawsweep.mapping.project import detect_commands
@@ -40,7 +42,9 @@ class Checks:
         self._detected = detect_commands(tree).as_json() if tree else {}
         self._packages = find_packages(tree) if tree else {}
         self._touched = self._packages_of(paths)
-        self._nearest_tests = nearest_tests
+        self.nearest_tests = nearest_tests
+        self._root = workspace.root
+        self._runnable = cache(partial(runnable, root=workspace.root))
 
     def covering(self, paths: Iterable[str]) -> Self:
         """Return a copy that also has the commands of these files' packages, since a patch may reach into them."""
@@ -49,14 +53,37 @@ class Checks:
         return wider
 
     def in_order(self) -> list[Check]:
+        """Return the checks as they run: format, typecheck, lint, and then the tests, the narrowest first."""
+        return self._adapted(self._wanted())
+
+    def not_installed(self) -> list[str]:
+        """Return the detected format, typecheck and lint commands that are left out for lack of their program."""
+        return [check.command for check in self._wanted() if not self._adapted([check])]
+
+    def require_programs(self) -> None:
+        """Raise an error that says what to configure if a test command, or a configured one, has no program."""
+        for check in self.in_order():
+            if not has_program(check.command, self._root):
+                raise cannot_start(check.kind, check.command)
+
+    def _adapted(self, checks: Iterable[Check]) -> list[Check]:
+        """Return the checks with each detected command changed to use the tools at hand, such as pytest without uv."""
+        adapted = []
+        for check in checks:
+            command = check.command if self._set_by_hand(check.kind) else self._runnable(check.command)
+            if command or check.kind == "test":
+                adapted.append(Check(check.kind, command or check.command))
+        return adapted
+
+    def _wanted(self) -> list[Check]:
         static = [Check(kind, command) for kind in ("format", "typecheck", "lint") for command in self._commands(kind)]
-        tests = [*self._narrow(self._nearest_tests), *self._commands("test")]
+        tests = [*self._narrow(self.nearest_tests), *self._commands("test")]
         return list({check.command: check for check in (*static, *(Check("test", each) for each in tests))}.values())
 
     def for_tests(self, paths: Sequence[str]) -> list[Check]:
         """Return the commands that run these test files: one for each where its runner allows, else the suite."""
         commands = list(self._narrow(paths)) or list(self._commands("test"))[:1]
-        return [Check("test", command) for command in dict.fromkeys(commands)] if paths else []
+        return self._adapted(Check("test", command) for command in dict.fromkeys(commands)) if paths else []
 
     def _commands(self, kind: str) -> Iterator[str]:
         if self._set_by_hand(kind):

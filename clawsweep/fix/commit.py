@@ -9,15 +9,100 @@ from pathlib import Path, PurePosixPath
 
 from git import Repo
 
-from clawsweep.errors import ClawsweepError
-from clawsweep.fix.contents import edited, fit_diff, read_contents
-from clawsweep.fix.worktree import private_folder, write_file
+from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.fix.contents import Contents, edited, fit_diff, read_contents, text_of
+from clawsweep.fix.patch import Rejected
+from clawsweep.fix.worktree import content_of, file_digests, private_folder, write_file
+from clawsweep.output import escape
 from clawsweep.repo.git import Git
+from clawsweep.repo.snapshots import REGULAR_FILE
+from clawsweep.state.patches import PatchAttempt
 from clawsweep.workspace import Workspace
 
 _INSTALLED = ("node_modules", ".venv", "venv")
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 log = logging.getLogger(__name__)
+
+
+def commit_here(workspace: Workspace, patch: PatchAttempt, title: str) -> None:
+    """Commit an applied patch, and nothing else, to the current branch, and note the commit on its record."""
+    git, paths = workspace.require_git("--commit"), patch.files_changed
+    if not set(paths).isdisjoint(git.dirty_paths()):  # else the user, or a killed run, has committed it
+        if not is_alone_in_its_files(workspace, patch):
+            problem = f"{patch.id} is applied but not committed, since its files hold other uncommitted edits"
+            raise ClawsweepError(problem, Exit.DIRTY, "Commit it yourself, as with `git add --patch`.")
+        _commit_only(git, paths, commit_message(title, patch))
+    patch.git.local_commit = git.commit("HEAD")
+    workspace.store.save(patch)
+
+
+def is_alone_in_its_files(workspace: Workspace, patch: PatchAttempt) -> bool:
+    """Say whether the patch is all that its files hold beyond the last commit."""
+    if file_digests(workspace, patch.files_changed) != patch.left:
+        return False
+    try:
+        edits = fit_diff(patch.diff or "", contents_at(workspace.require_git("a commit"), "HEAD", patch.files_changed))
+    except Rejected:
+        return False
+    return all(edit.after == text_of(content_of(workspace.root / edit.path)) for edit in edits)
+
+
+def require_branch(git: Git) -> None:
+    """Raise an error unless git could make a plain commit on a branch now."""
+    if not git.branch() or git.commit("MERGE_HEAD") or git.commit("CHERRY_PICK_HEAD"):
+        problem = "--commit needs a branch that is checked out, with no merge or rebase in progress"
+        raise ClawsweepError(problem, Exit.USAGE, "Finish that or switch to a branch, or leave out --commit.")
+    require_author(git)
+
+
+def require_author(git: Git) -> None:
+    if git.optional("var", "GIT_AUTHOR_IDENT") is None:
+        raise ClawsweepError("git does not know whose commit this is", Exit.USAGE, "Set user.name and user.email.")
+
+
+def commit_message(title: str, patch: PatchAttempt) -> str:
+    return f"{title}\n\n{escape.block(patch.plan)}\n"
+
+
+def contents_at(git: Git, commit: str, paths: Sequence[str]) -> Contents:
+    """Return these files as a commit holds them. Raise Rejected if a link, or a file, stands in the way of one."""
+    places = {str(place) for path in map(PurePosixPath, paths) for place in (path, *path.parents[:-1])}
+    contents: Contents = dict.fromkeys(paths)
+    for entry in git.fields("--literal-pathspecs", "ls-tree", "-z", commit, "--", *sorted(places)):
+        about, _, path = entry.partition("\t")
+        if path in contents and about.startswith(REGULAR_FILE):
+            contents[path] = git.raw("cat-file", "blob", about.split()[2])
+        elif path in contents or (path in places and " tree " not in about):
+            raise Rejected(f"{path!r} is not a plain path inside the repository")
+    return contents
+
+
+def _commit_only(git: Git, paths: Sequence[str], message: str) -> None:
+    """Commit the files as they are on disk. What the user has staged stays staged, and out of the commit."""
+    start = git.text("rev-parse", "HEAD")
+    try:
+        git.raw("--literal-pathspecs", "add", "--intent-to-add", "--", *paths)
+        _commit(git, message, "--only", "--", *(f":(literal){path}" for path in paths))
+        changed = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-relative", start, "HEAD")
+        if others := set(changed) - {git.prefix + path for path in paths}:
+            git.raw("reset", "--soft", start)
+            raise _hook_added(others)
+    finally:
+        git.attempt("--literal-pathspecs", "reset", "--quiet", "--", *paths)
+
+
+def _commit(
+    git: Git, message: str, *flags: str, settings: Sequence[str] = (), env: dict[str, str] | None = None
+) -> None:
+    flags = ("--quiet", "--cleanup=whitespace", "--file=-", *flags)
+    done = git.attempt(*settings, "commit", *flags, stdin=message.encode(), env=env)
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace").strip()
+        raise ClawsweepError(f"git commit failed, and nothing was committed:\n{output}", code="git")
+
+
+def _hook_added(paths: set[str]) -> ClawsweepError:
+    return ClawsweepError(f"a commit hook added files that are no part of the patch: {', '.join(sorted(paths))}")
 
 
 def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: str, message: str) -> str:
@@ -37,11 +122,7 @@ def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: st
         anywhere = ("--literal-pathspecs", "-c", "core.sparseCheckout=false")
         there.raw(*anywhere, "add", "--force", "--", *paths_from_top, env=own_index)
         staged = there.text("write-tree", env=own_index)
-        flags = ("--quiet", "--cleanup=whitespace", "--file=-")
-        done = there.attempt("-c", f"core.hooksPath={hooks}", "commit", *flags, stdin=message.encode(), env=own_index)
-        if done.returncode:
-            output = (done.stdout + done.stderr).decode(errors="replace").strip()
-            raise ClawsweepError(f"git commit failed, and nothing was committed:\n{output}", code="git")
+        _commit(there, message, settings=("-c", f"core.hooksPath={hooks}"), env=own_index)
         _check_hooks_kept_to(there, staged, paths_from_top)
         return there.text("rev-parse", "HEAD")
 
@@ -90,6 +171,6 @@ def _link_installed(git: Git, top: Path) -> None:
 def _check_hooks_kept_to(git: Git, staged: str, paths: Sequence[str]) -> None:
     changed = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-relative", staged, "HEAD")
     if others := set(changed) - set(paths):
-        raise ClawsweepError(f"a commit hook added files that are no part of the patch: {', '.join(sorted(others))}")
+        raise _hook_added(others)
     if changed:
         log.warning("a commit hook rewrote %s", ", ".join(changed))

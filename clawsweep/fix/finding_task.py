@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from clawsweep.context.requested import code_around, units_around
 from clawsweep.context.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.findings.locate import Finder, Whereabouts, describe
+from clawsweep.findings.locate import Location, Locator
 from clawsweep.fix.commands import Checks
+from clawsweep.fix.finding_text import describe
 from clawsweep.fix.loop import Task
 from clawsweep.repo.policy import is_test
-from clawsweep.source.excerpts import excerpt, section
+from clawsweep.source.excerpts import excerpt, quoted, section
 from clawsweep.source.index import Index
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
 from clawsweep.state.patches import PatchAttempt
 from clawsweep.workspace import Workspace
 
+SPECIAL_CASED = "it only special-cases its test"
 _NO_FAILING_TEST = ("test-gap", "docs-gap", "maintainability", "performance")
 
 
@@ -32,27 +34,34 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
             stored.linked_patch_attempt_ids.append(patch.id)
 
     return Task(
-        text=f"# Task\nFix this defect.\n\n{describe(finding, now)}",
+        text=f"# Task\nFix this defect.\n\n{describe(finding, now)}{_warning(workspace, finding)}",
         context=lambda index: _context(workspace, index, finding, tests, room),
         scope=scope,
         checks=Checks(workspace, workspace.config.commands, [now.file.path], tests),
         expects_failure=finding.category not in _NO_FAILING_TEST,
         needs_source=finding.category != "test-gap" and not is_test(now.file.path),
         on_record=link,
+        tries_commands_first=True,
         finding_ids=[finding.id],
         feature_ids=[finding.feature_id] if finding.feature_id else [],
     )
 
 
-def _find(workspace: Workspace, index: Index, finding: Finding) -> Whereabouts:
-    finder = Finder(workspace, index)
-    if (now := finder.find(finding)) and (now.cited or not finder.is_from_another_branch(finding)):
+def _warning(workspace: Workspace, finding: Finding) -> str:
+    """Return prompt text that says why earlier patches were undone after they had passed their tests."""
+    patches = (workspace.store.get(PatchAttempt, name) for name in finding.linked_patch_attempt_ids)
+    reasons = [each.failure for each in patches if each and each.failure and each.failure.startswith(SPECIAL_CASED)]
+    return "".join(f"\n\nAn earlier patch was undone:\n{quoted(reason[:1000])}" for reason in reasons)
+
+
+def _find(workspace: Workspace, index: Index, finding: Finding) -> Location:
+    if now := Locator(workspace, index).find(finding):
         return now
     hint = f"Switch to its branch, or see `clawsweep revalidate --finding {finding.id}`."
     raise ClawsweepError(f"the code of {finding.id} is not here, or may not be shown to a model", Exit.USAGE, hint)
 
 
-def _scope(workspace: Workspace, index: Index, finding: Finding, now: Whereabouts) -> list[str]:
+def _scope(workspace: Workspace, index: Index, finding: Finding, now: Location) -> list[str]:
     """Return the files that a patch may change: those cited or named, and those with callers and callees."""
     related = (each.file.path for unit in units_around(index, now.file, *now.span) for each in unit.context)
     advice = f"{finding.recommendation} {finding.minimum_fix_scope}"

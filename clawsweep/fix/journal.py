@@ -25,7 +25,7 @@ class JournalEntry(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     patch_id: str
-    done_when: str  # the status whose saving makes the writes final
+    done_when: str | None  # the status whose saving makes the writes final; None where they are always undone
     head: str | None
     before: Contents
     states: list[Contents] = Field(default_factory=list)  # all that we wrote, or were about to
@@ -89,7 +89,7 @@ class Journal:
 
 
 @contextmanager
-def journaled(workspace: Workspace, patch_id: str, before: Contents, *, done_when: str) -> Iterator[Journal]:
+def journaled(workspace: Workspace, patch_id: str, before: Contents, *, done_when: str | None) -> Iterator[Journal]:
     """Yield a journal, and undo its writes unless the block saved the patch with the status `done_when`."""
     parents = {folder.as_posix() for path in before for folder in Path(path).parents}
     missing = sorted((folder for folder in parents if not (workspace.root / folder).exists()), reverse=True)
@@ -110,7 +110,7 @@ def recover_writes(workspace: Workspace) -> str | None:
     WorktreeGuard.recover(workspace)
     for record in workspace.store.all(PatchAttempt):
         if record.status == "applying":
-            record.status, record.proof, record.failure = "failed", None, "the fix was killed"
+            record.refuse("the fix was killed")
             workspace.store.save(record)
     if not (data := content_of(private_folder(workspace) / JOURNAL)):
         return None

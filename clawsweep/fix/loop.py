@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from clawsweep.errors import ClawsweepError
+from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.commands import Checks
-from clawsweep.fix.contents import fit_diff, read_contents
+from clawsweep.fix.contents import edited, fit_diff, read_contents
 from clawsweep.fix.journal import journaled
 from clawsweep.fix.patch import Rejected, render_diff
 from clawsweep.fix.patch_rules import check_patch
 from clawsweep.fix.proposal import Proposal
-from clawsweep.fix.validation import CommandFailed, Trial
+from clawsweep.fix.validation import CommandFailed, Trial, require_start
 from clawsweep.fix.worktree import file_digests, uncommitted_work
 from clawsweep.fix.worktree_guard import WorktreeGuard
 from clawsweep.progress import Listener, Progress
@@ -45,6 +45,8 @@ class Task:
     finding_ids: Sequence[str] = ()
     feature_ids: Sequence[str] = ()
     call_timeout: float | None = None
+    tries_commands_first: bool = False  # so that no patch is paid for where the checks cannot start
+    untouchable: Collection[str] = ()  # files with uncommitted edits, where the patch is to be committed alone
 
 
 @dataclass
@@ -62,6 +64,8 @@ def run_task(workspace: Workspace, runner: Runner, task: Task, progress: Listene
     result, feedback = TaskResult(), ""
     guard = WorktreeGuard(workspace)
     try:
+        if task.tries_commands_first:
+            require_start(workspace, guard, task.checks, task.text, progress)
         while len(result.attempts) < task.attempts and not result.patch:
             attempt = _Attempt(workspace, runner, task, progress)
             result.attempts.append(attempt.record)
@@ -70,6 +74,27 @@ def run_task(workspace: Workspace, runner: Runner, task: Task, progress: Listene
     finally:
         guard.discard()
     return result
+
+
+def validate_applied(workspace: Workspace, task: Task, patch: PatchAttempt, progress: Listener) -> None:
+    """Run the checks on a patch that is already in the work tree, and save its proof. The caller holds `exclusive`.
+
+    The patch stays in the files, even if Rejected is raised.
+    """
+    guard, applied = WorktreeGuard(workspace), read_contents(workspace.root, patch.files_changed)
+    try:
+        unpatched = edited(applied, fit_diff(patch.diff or "", applied, reverse=True))
+    except Rejected as error:  # it removed a credential, which no record holds
+        raise ClawsweepError(f"{patch.id} cannot be validated again: {error}", Exit.USAGE) from error
+    patch.commands_run, patch.test_results = [], []
+    task.checks.require_programs()
+    try:
+        with journaled(workspace, patch.id, applied, done_when=None) as journal:
+            trial = Trial(journal, guard, unpatched, fit_diff(patch.diff or "", unpatched), progress, patch.add_result)
+            patch.proof, patch.proof_note = trial.prove(task.checks, expects_failure=task.expects_failure)
+    finally:
+        guard.discard()
+    workspace.store.save(patch)
 
 
 def new_patch_id() -> str:
@@ -121,6 +146,9 @@ class _Attempt:
         finally:
             self.provider.finished_at = now()
         check_patch(self.workspace, index, self.proposal.edits, task.scope, needs_source=task.needs_source)
+        if busy := next((edit.path for edit in self.proposal.edits if edit.path in task.untouchable), None):
+            raise Rejected(f"{busy} has uncommitted edits, which must stay out of the commit; leave that file alone")
+        self.progress(Progress("patch", {"files": ", ".join(mask(edit.path) for edit in self.proposal.edits)}))
 
     def _try(self, guard: WorktreeGuard) -> None:
         workspace, record = self.workspace, self.record
@@ -133,9 +161,9 @@ class _Attempt:
         with journaled(workspace, record.id, before, done_when="applied") as journal:
             journal.put(before)
             self._save("applying")
-            trial = Trial(journal, guard, self.proposal.edits, self._starting, self._finished)
-            proof = trial.prove(self.task.checks, expects_failure=self.task.expects_failure)
-            self.proposal.edits, record.proof = trial.edits, proof
+            trial = Trial(journal, guard, before, self.proposal.edits, self.progress, self._finished)
+            record.proof, record.proof_note = trial.prove(self.task.checks, expects_failure=self.task.expects_failure)
+            self.proposal.edits = trial.edits
             self._save("applying")
             self.task.extra_check(record)
             now_there = read_contents(workspace.root, before)
@@ -143,18 +171,14 @@ class _Attempt:
             record.left = file_digests(workspace, ours)
             self._save("applied")
 
-    def _starting(self, command: str, stage: str) -> None:
-        self.progress(Progress("run", {"stage": stage, "command": command}))
-
     def _finished(self, result: CommandResult) -> None:
-        self.record.commands_run.append(result)
-        if result.stage == "after":
-            self.record.test_results.append(result)
+        self.record.add_result(result)
         self._save("applying")
 
     def _fail(self, reason: str) -> None:
         if not (self.record.is_applied and (saved := self._stored()) and saved.is_applied):
-            self.record.failure, self.record.proof, self.record.left = mask(reason), None, {}
+            self.record.refuse(mask(reason))
+            self.record.left = {}
             self._save("failed")
 
     def _stored(self) -> PatchAttempt | None:
@@ -162,7 +186,7 @@ class _Attempt:
 
     def _save(self, status: PatchStatus) -> None:
         record, edits = self.record, self.proposal.edits
-        is_new = record.status == "planned"
+        is_new = not self.workspace.store.has(PatchAttempt, record.id)
         record.status, record.plan = status, mask(self.proposal.plan)
         record.files_changed = [mask(edit.path) for edit in edits]
         record.diff = render_diff([edit._replace(after=edit.after and mask(edit.after)) for edit in edits])

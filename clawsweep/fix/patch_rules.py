@@ -47,6 +47,8 @@ def _check_place(workspace: Workspace, index: Index, edit: Edit) -> None:
     file = plain_place(workspace.root, edit.path)
     if is_withheld(index.policy, edit.path) or file.is_relative_to(workspace.store.folder):
         raise Rejected(f"{edit.path} is a file that a fix may not write")
+    if edit.before is not None and not file.exists():
+        raise Rejected(f"{edit.path} is not checked out")
     if edit.before is None:
         if file.exists():
             raise Rejected(f"it would overwrite {edit.path}, which the provider was not shown")

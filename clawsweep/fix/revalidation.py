@@ -9,10 +9,11 @@ from clawsweep.context.render import render_context, render_units
 from clawsweep.context.requested import units_around
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.findings.locate import Finder, Whereabouts, describe
+from clawsweep.findings.locate import Location, Locator
 from clawsweep.findings.query import Filters, filter_findings, find_finding
 from clawsweep.findings.quotes import cite
-from clawsweep.findings.status import set_status
+from clawsweep.findings.status import CODE_IS_GONE, set_status
+from clawsweep.fix.finding_text import describe
 from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
@@ -20,11 +21,13 @@ from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.repo.change import ChangeChoice, find_change
 from clawsweep.secrets import mask
+from clawsweep.source.excerpts import quoted
 from clawsweep.source.index import Index
 from clawsweep.state import base
 from clawsweep.state.enums import DISMISSED, FindingStatus
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding, HistoryEntry
+from clawsweep.state.patches import PatchAttempt
 from clawsweep.state.runs import Run, RunError
 from clawsweep.text import digest
 from clawsweep.workspace import Workspace
@@ -37,7 +40,7 @@ _FINDINGS_PER_PACKET = 20
 class Judgement(Answer):
     finding: str
     reasoning: str
-    outcome: Literal["open", "fixed", "false-positive", "uncertain"]
+    outcome: Literal["open", "fixed", "false-positive", "uncertain", "special-cased"]
 
 
 class Judgements(Answer):
@@ -48,12 +51,13 @@ class Revalidated(NamedTuple):
     status: FindingStatus
     reasoning: str
     checked: bool = True
+    special_cased: bool = False  # the patch that was just applied only special-cases its test
 
 
 @dataclass(eq=False)
 class _Case:
     finding: Finding
-    now: Whereabouts
+    now: Location
     units: list[UnitWithContext]
     key: str
     text: str
@@ -66,7 +70,7 @@ class Revalidator:
     workspace: Workspace
     runner: Runner
     run: Run
-    patch_id: str | None = None  # the patch that was just applied for these findings
+    patch: PatchAttempt | None = None  # the patch that was just applied for these findings
     outcomes: dict[str, Revalidated] = field(default_factory=dict)
     errors: list[ClawsweepError] = field(default_factory=list)
 
@@ -76,12 +80,13 @@ class Revalidator:
 
     def check(self, findings: Sequence[Finding]) -> None:
         index = Index(self.workspace, self.workspace.files())
-        finder = Finder(self.workspace, index)
-        places = [(finding, finder.find(finding)) for finding in findings]
+        locator = Locator(self.workspace, index)
+        locator.prepare(findings)
+        places = [(finding, locator.find(finding)) for finding in findings]
         index.mentions({name for _, now in places if now for name in _names(now)})  # one search serves most of them
         cases = []
         for finding, now in places:
-            if not (now and now.cited) and not self.patch_id and finder.is_from_another_branch(finding):
+            if not now and locator.presence(finding) == "elsewhere":
                 self._pass_over(finding, "it was found on another branch")
             elif now is None:
                 self._judge_absent(index, finding)
@@ -90,7 +95,7 @@ class Revalidator:
         for packet, answer in self.runner.each(list(self._packets(cases)), self._ask):
             self._record(packet, answer)
 
-    def _case(self, index: Index, finding: Finding, now: Whereabouts) -> _Case | None:
+    def _case(self, index: Index, finding: Finding, now: Location) -> _Case | None:
         """Return what to ask about a finding, or None if its last verdict still stands."""
         units = units_around(index, now.file, *now.span, self._limit // 2)
         units = units if now.cited and now.cited.start_line else units[:8]
@@ -98,7 +103,7 @@ class Revalidator:
         code = (unit.text_of(row) for unit in units for row in unit.rows)
         key = digest(self.runner.fingerprint, prompt_text("revalidate", "fix"), finding.reasoning, *code, *context)[:32]
         last = next((entry for entry in reversed(finding.history) if entry.kind == "revalidate"), None)
-        if key == finding.revalidated_against and last and last.status == finding.status:
+        if not self.patch and key == finding.revalidated_against and last and last.status == finding.status:
             self._follow(finding, now, key)
             self.outcomes[finding.id] = Revalidated(finding.status, last.reasoning or "")
             return None
@@ -111,7 +116,7 @@ class Revalidator:
         elif not place.quote and last:
             self._pass_over(finding, "it is about a deletion; run `review`")
         else:
-            self._settle(finding, Revalidated("fixed", "The cited code is gone."))
+            self._settle(finding, Revalidated("fixed", CODE_IS_GONE))
 
     def _pass_over(self, finding: Finding, why: str) -> None:
         self.outcomes[finding.id] = Revalidated(finding.status, f"Not checked: {why}.", checked=False)
@@ -128,21 +133,30 @@ class Revalidator:
 
     def _ask(self, packet: list[_Case]) -> Judgements:
         head = "\n\n".join([prompt_text("revalidate", "fix"), prompt_text("reading", "review"), _code(packet)])
+        if self.patch:
+            head += (
+                f"\n\n# The patch\n{prompt_text('patch', 'fix')}\n{quoted((self.patch.diff or '')[: self._limit // 4])}"
+            )
         room = min(self._limit - len(head) - 100, _CONTEXT_PER_FINDING * (len(packet) + 1))
         context = render_context([unit for case in packet for unit in case.units], room, room)
         return self.runner.ask("revalidate", f"{head}\n\n# Context\n{context}\n", Judgements)
 
     def _record(self, packet: list[_Case], answer: Judgements | ClawsweepError) -> None:
         if isinstance(answer, ClawsweepError):
-            self._fail(answer)
+            self.errors.append(answer)
             return
         verdicts = {verdict.finding: verdict for verdict in answer.verdicts}
         for case in packet:
             if not (verdict := verdicts.get(case.finding.id)):
-                self._fail(ClawsweepError(f"the answer has no verdict on {case.finding.id}", Exit.MALFORMED_ANSWER))
+                self.errors.append(
+                    ClawsweepError(f"the answer has no verdict on {case.finding.id}", Exit.MALFORMED_ANSWER)
+                )
+                continue
+            if verdict.outcome == "special-cased":
+                self._settle(case.finding, Revalidated("open", mask(verdict.reasoning), special_cased=True))
                 continue
             status: FindingStatus = verdict.outcome
-            if status == "false-positive" and self.patch_id:  # it is the patched code that has no defect
+            if status == "false-positive" and self.patch:  # it is the patched code that has no defect
                 status = "fixed"
             self._settle(case.finding, Revalidated(status, mask(verdict.reasoning)))
             self._follow(case.finding, case.now, case.key, recite=status == "open")
@@ -160,22 +174,19 @@ class Revalidator:
                 entry = HistoryEntry(
                     run_id=self.run.id, kind="revalidate", status=outcome.status, reasoning=outcome.reasoning
                 )
-                set_status(store, finding.id, entry)
+                set_status(self.workspace, finding.id, entry)
         self.outcomes[finding.id] = outcome
 
-    def _follow(self, finding: Finding, now: Whereabouts, key: str, *, recite: bool = False) -> None:
-        """Store the finding's current place, so that lists do not take it for another branch's."""
+    def _follow(self, finding: Finding, now: Location, key: str, *, recite: bool = False) -> None:
+        """Store the finding's present place, and the digest of the code that was judged."""
         place = now.cited or (cite(now.file, *now.span) if recite else finding.place)
-        if place and (place != finding.place or key != finding.revalidated_against):
+        stored = self.workspace.store.find(Finding, finding.id)
+        if place and (place != stored.place or key != stored.revalidated_against):
             with self.workspace.store.editing(Finding, finding.id) as stored:
                 stored.evidence[0], stored.revalidated_against = place, key
 
-    def _fail(self, error: ClawsweepError) -> None:
-        self.errors.append(error)
-        self.run.errors.append(RunError(message=mask(error.message), code=error.code))
 
-
-def _names(now: Whereabouts) -> Iterator[str]:
+def _names(now: Location) -> Iterator[str]:
     yield from (symbol.name for symbol in now.file.enclosing(now.span[0])[-1:] if not is_common(symbol.name))
     lines = now.file.lines[now.span[0] - 1 : now.span[1]]
     yield from (each.name for each in references(lines) if each.called and not is_common(each.name))
@@ -189,7 +200,7 @@ def _code(packet: list[_Case]) -> str:
 
 
 def check_findings(
-    workspace: Workspace, runner: Runner, findings: Sequence[Finding], patch_id: str | None = None
+    workspace: Workspace, runner: Runner, findings: Sequence[Finding], patch: PatchAttempt | None = None
 ) -> Revalidator:
     run = Run(
         command="revalidate",
@@ -199,13 +210,16 @@ def check_findings(
         provider=runner.name,
         model=runner.model,
     )
-    revalidation = Revalidator(workspace, runner, run, patch_id)
+    revalidation = Revalidator(workspace, runner, run, patch)
     try:
         revalidation.check(findings)
-        run.status = "failed" if revalidation.errors else "completed"
+        if failed := [error for error in revalidation.errors if error.status is not Exit.WAITING]:
+            run.status, run.errors = "failed", [RunError(message=mask(each.message), code=each.code) for each in failed]
+        else:
+            run.status = "waiting" if revalidation.errors else "completed"
     finally:
         run.finding_ids, run.usage, run.finished_at = list(revalidation.outcomes), runner.usage, base.now()
-        run.patch_attempt_ids = [patch_id] if patch_id else []
+        run.patch_attempt_ids = [patch.id] if patch else []
         workspace.store.save(run)
     return revalidation
 
@@ -216,6 +230,7 @@ class RevalidationResult:
 
     outcomes: dict[str, Revalidated]  # by finding id
     calls: int
+    findings: list[Finding]  # as they were before
 
 
 def revalidate(
@@ -244,7 +259,7 @@ def revalidate(
         progress(Progress("finding", {"id": name, "outcome": outcome.status, "reasoning": outcome.reasoning[:200]}))
     if done.errors:
         raise min(done.errors, key=lambda error: error.status is Exit.WAITING)
-    return RevalidationResult(done.outcomes, runner.usage.calls)
+    return RevalidationResult(done.outcomes, runner.usage.calls, findings[:limit])
 
 
 def _touched(workspace: Workspace, findings: list[Finding], since: str | None, include_dirty: bool) -> list[Finding]:

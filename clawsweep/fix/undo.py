@@ -1,5 +1,8 @@
 """Taking an applied patch back out of the tree, around whatever was edited since."""
 
+from collections.abc import Sequence
+from contextlib import nullcontext
+
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.status import set_status
 from clawsweep.fix.contents import edited, fit_diff, read_contents
@@ -21,12 +24,27 @@ def stored_diff(patch: PatchAttempt) -> str:
 
 def undo(workspace: Workspace, patch_id: str, *, dry_run: bool = False) -> PatchAttempt:
     """Take an applied patch out of the work tree, around later edits, and reopen its finding."""
+    return undo_all(workspace, [patch_id], dry_run=dry_run)[0]
+
+
+def undo_all(workspace: Workspace, patch_ids: Sequence[str], *, dry_run: bool = False) -> list[PatchAttempt]:
+    """Undo several patches, the latest first, since it may build on the others. An unknown id changes nothing."""
     if dry_run:
         warn_of_unfinished_fix(workspace)
-        return take_back(workspace, patch_id, dry_run=True)
-    with exclusive(workspace):
-        recover_writes(workspace)
-        return take_back(workspace, patch_id, dry_run=False)
+    with nullcontext() if dry_run else exclusive(workspace):
+        if not dry_run:
+            recover_writes(workspace)
+        patches = {patch.id: patch for patch in (workspace.store.find(PatchAttempt, name) for name in patch_ids)}
+        latest_first = sorted(patches, key=lambda name: patches[name].created_at, reverse=True)
+        return [take_back(workspace, name, dry_run=dry_run) for name in latest_first]
+
+
+def is_in_tree(workspace: Workspace, patch: PatchAttempt) -> bool:
+    """Say whether the work tree still holds the lines of an applied patch."""
+    try:
+        return bool(fit_diff(patch.diff or "", read_contents(workspace.root, patch.files_changed), reverse=True))
+    except Rejected:
+        return False
 
 
 def recover(workspace: Workspace) -> str | None:
@@ -57,5 +75,5 @@ def take_back(workspace: Workspace, patch_id: str, *, dry_run: bool) -> PatchAtt
             patch.left = file_digests(workspace, (path for path in after if path not in users))
     for finding in filter(None, (store.get(Finding, name) for name in patch.finding_ids)):
         status = None if finding.status in DISMISSED else "open"
-        set_status(store, finding.id, HistoryEntry(kind="fix", status=status, note=f"Took back {patch.id}."))
+        set_status(workspace, finding.id, HistoryEntry(kind="fix", status=status, note=f"Took back {patch.id}."))
     return patch

@@ -21,6 +21,7 @@ class CommandResult(Model):
     kind: str | None = None  # format, typecheck, lint or test
     stage: Stage = "after"
     timed_out: bool = False
+    failed_tests: list[str] = Field(default_factory=list)  # as far as the runner names them
 
     @property
     def passed(self) -> bool:
@@ -46,6 +47,7 @@ class PatchGit(Model):
     branch_name: str | None = None
     pr_url: str | None = None
     base_branch: str | None = None  # what the pull request targets
+    local_commit: str | None = None  # made on the current branch by `fix --commit`
 
 
 class PatchAttempt(Dated):
@@ -64,6 +66,7 @@ class PatchAttempt(Dated):
     git: PatchGit = Field(default_factory=PatchGit)
     diff: str | None = None  # with LF endings and masked credentials; clawpatch stored none
     proof: Proof | None = None
+    proof_note: str | None = None  # one sentence on what the checks showed
     failure: str | None = None
     # By path, the digest of what it left in a file that held no uncommitted work of the user's.
     left: dict[str, str] = Field(default_factory=dict)
@@ -75,3 +78,12 @@ class PatchAttempt(Dated):
     @property
     def is_applied(self) -> bool:
         return self.status in ("applied", "validated")
+
+    def add_result(self, result: CommandResult) -> None:
+        self.commands_run.append(result)
+        if result.stage == "after":
+            self.test_results.append(result)
+
+    def refuse(self, reason: str) -> None:
+        """Mark the patch as failed, and withdraw any proof."""
+        self.status, self.failure, self.proof, self.proof_note = "failed", reason, None, None

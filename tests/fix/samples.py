@@ -74,3 +74,9 @@ def verdicts(outcome):
 
 def attempts(project):
     return sorted(project.records("patches"), key=lambda patch: patch["createdAt"])
+
+
+def hook(folder, name, script):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)

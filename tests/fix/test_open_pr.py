@@ -1,7 +1,20 @@
 import pytest
 
 from tests.fix.gh_fake import PullRequests
-from tests.fix.samples import BAD, BUGGY, FAR_BELOW, FILES, FIX, GOOD, MENDED, add_finding, attempts, configure, tree
+from tests.fix.samples import (
+    BAD,
+    BUGGY,
+    FAR_BELOW,
+    FILES,
+    FIX,
+    GOOD,
+    MENDED,
+    add_finding,
+    attempts,
+    configure,
+    hook,
+    tree,
+)
 from tests.support.github import Refusal
 from tests.support.programs import require_program
 from tests.support.project import Project
@@ -30,13 +43,9 @@ def patch(quick, agent, remote, hub):
     """The id of an applied patch, on a pushed `main`."""
     quick.git("push", "-q", "-u", "origin", "main")
     agent.reply(Edit(GOOD, {"plan": "Divide by the count, @everyone."}))
-    return quick.json(*FIX)["patchAttempt"]
-
-
-def hook(folder, name, script):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
-    (folder / name).chmod(0o755)
+    fixed = quick.json(*FIX)
+    assert fixed["next"] == f"clawsweep open-pr --patch {fixed['patchAttempt']}"
+    return fixed["patchAttempt"]
 
 
 def assert_only_the_patch(remote, branch, base="main"):
@@ -99,8 +108,11 @@ def test_a_patch_to_unpushed_code_is_refused(project, agent, remote, hub):
     project.commit({"calc.py": BUGGY})
     add_finding(project)
     agent.reply(Edit({"calc.py": MENDED}))
-    done = project.run("open-pr", "--patch", project.json(*FIX)["patchAttempt"], status=2)
-    assert "Push your branch first, or commit the fix to it" in done.stderr
+    fixed = project.json(*FIX)
+    for flags in ([], ["--dry-run"]):
+        done = project.run("open-pr", fixed["patchAttempt"], *flags, status=2)
+        assert "Push your branch first, or commit the fix to it" in done.stderr
+    assert project.json(*fixed["next"].split()[1:])["commit"] == project.git("rev-parse", "HEAD")
     assert (remote.git("branch"), hub.created) == ("* main", [])
 
 
@@ -153,7 +165,8 @@ def test_a_link_on_the_base_is_not_replaced_by_the_patchs_folder(quick, patch, r
     (other / "tests").symlink_to("spec")
     Project(other).commit()
     Project(other).git("push", "-q")
-    assert "not a plain path" in quick.run("open-pr", "--patch", patch, status=2).stderr
+    for flags in (["--dry-run"], []):
+        assert "not a plain path" in quick.run("open-pr", "--patch", patch, *flags, status=2).stderr
 
 
 def test_a_push_that_stalls_times_out_and_resumes(quick, patch, remote):
@@ -170,7 +183,10 @@ def test_a_dry_run_and_bad_flags_change_nothing(quick, patch, remote, hub):
     assert result["commands"][-1].startswith(f"gh pr create --base main --head clawpatch/{patch} --title")
     for flags in (["--branch", "main"], ["--branch", "a..b"], ["--base", "nope"]):
         quick.run("open-pr", "--patch", patch, *flags, status=2)
-    quick.run("open-pr", "--patch", patch, status=7, env={"CLAWPATCH_GH": "no-such-gh"})
+    for flags in ([], ["--dry-run"]):
+        quick.run("open-pr", "--patch", patch, *flags, status=7, env={"CLAWPATCH_GH": "no-such-gh"})
+    quick.run("open-pr", patch, "nope", status=1)
+    quick.run("open-pr", "--patch", patch, "--patch", patch, "--branch", "one", status=2)
     quick.run("open-pr", "--patch", "nope", status=1)
     assert (quick.git("branch"), remote.git("branch"), hub.requests) == ("* main", "* main", [])
 
@@ -196,3 +212,12 @@ def test_a_root_below_the_top_level_with_autocrlf(project, agent, remote, hub):
     patch = project.json(*FIX, "--root", app.root)["patchAttempt"]
     project.run("open-pr", "--patch", patch, "--root", "app", "--branch", "mend")
     assert remote.git("diff", "--numstat", "main", "mend") == "1\t1\tapp/calc.py"
+
+
+def test_each_of_several_patches_gets_its_own_pull_request(quick, patch, agent, hub):
+    add_finding(quick, "other.py", 1, None, name="fnd_2")
+    agent.reply(Edit({"other.py": "VALUE = 2\n"}), having="plan")
+    second = quick.json("fix", "fnd_2")["patchAttempt"]
+    results = quick.json("open-pr", patch, second)["results"]
+    assert [each["pr"] for each in results] == [each["url"] for each in hub.created]
+    assert [each["headRefName"] for each in hub.created] == [f"clawpatch/{patch}", f"clawpatch/{second}"]

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -39,6 +41,7 @@ def test_a_fix_is_proven_with_real_pytest(toy, agent):
         ("after", "pytest tests/test_mean.py", 0),
         ("after", "pytest tests/test_calc.py", 0),
         ("after", "pytest", 0),
+        ("tests-only", "pytest tests/test_mean.py", 1),
     ]
     assert result | {"diff": None} == {
         "finding": FINDING,
@@ -51,7 +54,8 @@ def test_a_fix_is_proven_with_real_pytest(toy, agent):
         "validation": "pytest tests/test_mean.py => 0; pytest tests/test_calc.py => 0; pytest => 0",
         "proof": "proven",
         "findingStatus": "fixed",
-        "next": f"clawsweep open-pr --patch {patch['patchAttemptId']}",
+        "proofNote": "test_mean fails twice without the fix and passes with it, and every check passes.",
+        "next": f"clawsweep fix {FINDING} --commit",
         "attempts": 1,
         "diff": None,
     }
@@ -135,7 +139,7 @@ def test_without_commands_a_patch_is_unvalidated(project, agent):
 
 
 def test_a_command_that_fails_before_and_after_is_inconclusive(toy, agent):
-    configure(toy, lint="exit 1", test="no-such-test-runner")
+    configure(toy, lint="exit 1", test="exit 1")
     agent.reply(Edit(GOOD))
     result = toy.json(*FIX)
     assert (result["proof"], result["attempts"], toy.read("calc.py")) == ("unvalidated", 1, MENDED)
@@ -180,7 +184,8 @@ def test_commands_run_in_order_and_without_keys(toy, agent):
 def test_the_finding_is_fixed_only_if_revalidation_says_so(quick, agent, answer, status):
     agent.reply(Edit(GOOD))
     agent.always(answer, having="verdicts")
-    assert quick.json(*FIX)["findingStatus"] == status
+    result = quick.json(*FIX)
+    assert (result["findingStatus"], result["proof"]) == (status, "validated" if status == "open" else "proven")
     assert quick.json("report", "--status", "open")["total"] == (status == "open")
 
 
@@ -215,7 +220,7 @@ def test_a_provider_without_tools_gives_edits_as_data(quick):
     test = {"path": "tests/test_calc.py", "line": None, "find": "", "replace": NEW_TEST.partition("\n")[2]}
     answer(edits=[{"path": "calc.py", "line": 2, "find": "not there", "replace": ""}])
     answer(edits=[{"path": "calc.py", "line": 2, "find": "(len(values) + 1)", "replace": "len(values)"}, test])
-    applied = quick.json(*FIX, "--provider", "handoff")
+    applied = quick.json(*FIX, "--provider", "handoff", status=10)
     assert (applied["proof"], applied["findingStatus"]) == ("proven", "uncertain")
     (question,) = folder.glob("revalidate-*.prompt.md")
     verdict = verdicts("fixed")(SimpleNamespace(prompt=question.read_text()))
@@ -259,7 +264,125 @@ def test_output_is_masked_and_bounded(toy, agent):
     assert (len(output) < 9000, output.endswith("[REDACTED]\n")) == (True, True)
 
 
-def test_a_mistyped_command_is_named(toy, agent):
-    configure(toy, test="pytset")
+def test_values_of_an_ignored_env_file_reach_no_prompt_or_record(toy, agent):
+    toy.commit({".gitignore": ".env\n"})
+    toy.write({".env": "DATABASE_PASSWORD=plum-harbour-tuesday\n"})
+    configure(toy, test="cut -d= -f2 .env; ! grep -q '+ 2' calc.py")
+    agent.reply(Edit({"calc.py": WRONG}), Edit({"calc.py": MENDED}))
+    toy.run(*FIX)
+    assert "> [REDACTED]" in agent.prompts[1]
+    assert "plum-harbour" not in json.dumps([agent.prompts, attempts(toy)])
+
+
+@pytest.mark.parametrize(
+    ("test", "why"),
+    [
+        ("from calc import _divide\n\n\ndef test_mean():\n    assert _divide\n", "does not load"),
+        ("import calc\n\n\ndef test_mean():\n    assert hasattr(calc, '_divide')\n", "a name that the patch adds"),
+        (
+            "import os\n\n\ndef test_mean():\n    warm = os.path.exists('../warm')\n"
+            "    os.makedirs('../warm', exist_ok=True)\n    assert warm\n",
+            "did not fail again",
+        ),
+    ],
+)
+def test_a_test_that_fails_for_another_reason_proves_nothing(quick, agent, test, why):
+    agent.reply(Edit({"calc.py": f"{BUGGY}\n\ndef _divide():\n    pass\n", "tests/test_mean.py": test}))
+    result = quick.json(*FIX)
+    assert (result["proof"], why in result["proofNote"]) == ("validated", True)
+
+
+@pytest.mark.parametrize("silent", [False, True])
+def test_an_unrelated_or_unexplained_failure_proves_nothing(quick, agent, silent):
+    quick.commit({"tests/test_calc.py": OLD_TEST + "\n\ndef test_text():\n    assert '#' in open('calc.py').read()\n"})
+    if silent:
+        configure(quick, test="grep -q '#' calc.py")
+    agent.reply(Edit({"calc.py": f"{BUGGY}# looked at\n"}))
+    result = quick.json(*FIX)
+    assert result["proof"] == "validated"
+    assert ("does not show why" if silent else "not about the patched code") in result["proofNote"]
+
+
+def test_in_a_red_suite_a_patch_may_break_no_other_test(toy, agent):
+    red, other = (
+        "def test_network():\n    assert 0\n",
+        "import calc\n\n\ndef test_limit():\n    assert calc.LIMIT == 3\n",
+    )
+    toy.commit({"calc.py": f"LIMIT = 3\n{BUGGY}", "tests/test_a.py": red, "tests/test_z.py": other})
+    add_finding(toy, line=3)
+    agent.reply(*(Edit(GOOD | {"calc.py": f"LIMIT = {limit}\n{MENDED}"}) for limit in (4, 3)))
+    assert toy.json(*FIX)["proof"] == "unvalidated"
+    assert attempts(toy)[0]["failure"].endswith("without the patch: tests.test_z::test_limit")
+
+
+def test_a_patch_that_only_special_cases_its_test_is_undone(quick, agent):
+    before = tree(quick)
+    agent.always(verdicts("special-cased"), having="verdicts")
+    cheat = BUGGY.replace("    return", "    if values == [1, 2, 3]:\n        return 2\n    return")
+    agent.reply(Edit(GOOD | {"calc.py": cheat}), Edit(GOOD), having="plan")
+    assert "special-cases its test" in quick.run(*FIX, status=6).stderr
+    assert "> +    if values == [1, 2, 3]:" in agent.prompts[1]
+    assert (tree(quick), quick.records("findings")[0]["status"]) == (before, "open")
+    assert [(each["status"], each["proof"]) for each in attempts(quick)] == [("failed", None)]
+    agent.always(verdicts("fixed"), having="verdicts")
+    assert quick.json(*FIX)["findingStatus"] == "fixed"
+    assert "special-cases its test" in agent.prompts[2]
+
+
+def test_a_discarded_fix_is_made_and_judged_again(quick, agent):
+    agent.reply(Edit(GOOD), Edit(GOOD), having="plan")
+    first = quick.json(*FIX)
+    quick.git("stash", "-qu")
+    second = quick.json(*FIX)
+    assert (second["findingStatus"], second["patchAttempt"] != first["patchAttempt"], len(agent.calls)) == (
+        "fixed",
+        True,
+        4,
+    )
+
+
+@pytest.mark.parametrize(
+    ("commands", "missing"),
+    [
+        ({"test": "pytset"}, "pytset"),
+        ({"lint": "cd tests && rufff ."}, "rufff"),
+        ({"test": "sh -c 'true; pytset -q'"}, "pytset"),
+        ({"test": python("import not_installed")}, "not_installed"),
+    ],
+)
+def test_no_patch_is_paid_for_when_a_check_cannot_start(toy, agent, commands, missing):
+    configure(toy, **commands)
+    stderr = toy.run(*FIX, status=2).stderr
+    assert f"{missing} was not found" in stderr
+    assert f"commands.{next(iter(commands))}" in stderr
+    assert (agent.calls, attempts(toy)) == ([], [])
+
+
+def test_the_tools_at_hand_stand_in_for_a_missing_package_manager(toy, agent):
+    toy.commit({"pdm.lock": "", "pyproject.toml": FILES["pyproject.toml"] + "[tool.pyright]\nstrict = []\n"})
     agent.reply(Edit(GOOD))
-    assert "no program for `pytset`" in toy.run(*FIX).stderr
+    done = toy.run(*FIX)
+    assert "proof: proven" in done.stdout
+    assert "validation: pytest tests/test_mean.py => 0" in done.stdout
+    assert "`pdm run pyright` is left out" in done.stderr
+
+
+@pytest.mark.parametrize(("source", "status"), [(MENDED, 0), (WRONG, 6)])
+def test_a_later_fix_validates_the_patch_that_is_applied(project, agent, source, status):
+    project.commit({"calc.py": BUGGY})
+    add_finding(project)
+    agent.reply(Edit(GOOD | {"calc.py": source}), having="plan")
+    project.commit({"clawpatch.config.json": json.dumps({"commands": {"test": "exit 1"}})})
+    assert project.json(*FIX)["proof"] == "unvalidated"
+    project.write(
+        {"clawpatch.config.json": json.dumps({"commands": {"test": "python3 -m pytest -p no:cacheprovider"}})}
+    )
+    project.run(*FIX, status=status, env={"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"})
+    (patch,) = attempts(project)
+    expected = ("failed", None, BUGGY, "open") if status else ("applied", "proven", MENDED, "fixed")
+    assert (
+        patch["status"],
+        patch["proof"],
+        project.read("calc.py"),
+        project.records("findings")[0]["status"],
+    ) == expected

@@ -9,7 +9,7 @@ from clawsweep.state.patches import PatchAttempt, Proof
 
 MEANINGS: dict[Proof | None, str] = {
     "proven": "a test fails without the fix and passes with it, and every check passes",
-    "validated": "every check passes, but no test was seen to fail without the fix",
+    "validated": "every check passes, but no test was seen to fail because of the defect",
     "unvalidated": "there was no check to run, or one fails both with and without the patch",
     None: "it did not pass validation",
 }
@@ -19,6 +19,10 @@ _MOST_CHARACTERS = 3_000
 
 def proof_text(patch: PatchAttempt) -> str:
     return f"{patch.proof or 'failed'}: {MEANINGS[patch.proof]}"
+
+
+def commit_title(findings: Sequence[Finding], patch: PatchAttempt, chosen: str | None = None) -> str:
+    return escape.line(mask(chosen or f"fix: {findings[0].title if findings else patch.id}"))[:120]
 
 
 def pull_request_body(patch: PatchAttempt, findings: Sequence[Finding]) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from git import Head, Repo
 
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.repo.git import Git
-from clawsweep.repo.remote import ask_remote, fetch
+from clawsweep.repo.git import PLAIN_FETCH, Git
+from clawsweep.repo.remote import ask_remote
 
 _HEADS = "refs/heads/"
 
@@ -29,7 +29,7 @@ def find_destination(git: Git, branch: str, base: str | None, *, offline: bool) 
         problem = f"{remote} has no branch {base}" if base else f"cannot tell which branch of {remote} to start from"
         raise ClawsweepError(problem, Exit.USAGE, "Push it, or name another with --base.")
     if not offline and not git.commit(tips[found]):
-        fetch(git, remote, _HEADS + found)
+        ask_remote(git, "fetch", *PLAIN_FETCH, "--refmap=", "--", remote, _HEADS + found)  # moves no ref
     return Destination(remote, found, tips[found], branch in tips)
 
 
