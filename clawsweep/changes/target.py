@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from clawsweep.changes.diff import Diff, FileDiff, read_diff
+from clawsweep.changes.find import find_change
 from clawsweep.changes.review_config import workspace_for
-from clawsweep.repo.change import Change, ChangeChoice, find_change
+from clawsweep.repo.change import Change, ChangeChoice
 from clawsweep.repo.policy import Skip, require_included
 from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.source.index import Index
@@ -18,6 +19,8 @@ from clawsweep.workspace import Workspace
 
 @dataclass
 class Target:
+    """The files that one run reviews, and where they came from."""
+
     workspace: Workspace  # with the config that applies to this review
     index: Index
     trusted: Snapshot  # where rules and dismissals come from
@@ -36,6 +39,9 @@ class Target:
 
     @cached_property
     def branch(self) -> str | None:
+        """The branch under review, which need not be checked out."""
+        if self.change:
+            return self.change.branch
         return self.workspace.git.branch() if self.workspace.git else None
 
     def is_committed(self, path: str) -> bool:
