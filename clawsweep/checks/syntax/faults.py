@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from clawsweep.source.grammars import Node, first_line, text_of
 
+# A pattern for some words where a shell reads them as a command or a keyword.
+SHELL_COMMAND = r"(?m)(?:^|[;&|(){!]|\b(?:then|do|else|if|elif|time) )[ \t]*(?:%s)(?![\w=-])"
+
 
 class Fault(NamedTuple):
     """A line that no compiler of its language accepts, and what is wrong there."""

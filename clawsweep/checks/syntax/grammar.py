@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice, pairwise
 
-from clawsweep.checks.syntax.faults import Fault
+from clawsweep.checks.syntax.faults import SHELL_COMMAND, Fault
 from clawsweep.repo.hunks import Hunk
 from clawsweep.source import grammars
 from clawsweep.source.grammars import Node, first_line, last_line, text_of
@@ -30,10 +30,9 @@ _DEEPEST = 120
 _BRACKETS = [
     (opening, re.escape(opening), closing, re.escape(closing)) for opening, closing in zip("([{", ")]}", strict=True)
 ]
-_COMMAND = r"(?m)(?:^|[;&|({]|\b(?:then|do|else) )[ \t]*(?:%s)(?![\w=-])"
 _SHELL_PAIRS = [
     *(
-        (opening, _COMMAND % opening, closing, _COMMAND % closing)
+        (opening, SHELL_COMMAND % opening, closing, SHELL_COMMAND % closing)
         for opening, closing in [("if", "fi"), ("do", "done"), ("case", "esac")]
     ),
     _BRACKETS[2],
