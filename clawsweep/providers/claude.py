@@ -57,8 +57,9 @@ def environment(request: Request) -> dict[str, str]:
         if name.startswith("CLAUDE_CODE_USE_") and str(value).lower() not in ("", "0", "false")
     ]
     inherited = agent_environment([*_VARIABLES, *_TUNING.split(), *cloud_variables(" ".join(switches))])
-    # It would retry even a refused key for minutes. In a private copy, a retry of ours would repeat many turns.
-    return inherited | _SWITCHES | {"CLAUDE_CODE_MAX_RETRIES": "0" if request.access is Access.NONE else "3"}
+    # It would retry even a refused key for minutes. With tools, a retry of ours would pay for every turn again.
+    has_turns = request.tools or request.access is not Access.NONE
+    return inherited | _SWITCHES | {"CLAUDE_CODE_MAX_RETRIES": "3" if has_turns else "0"}
 
 
 def _arguments(request: Request) -> list[str]:

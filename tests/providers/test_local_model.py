@@ -12,6 +12,8 @@ import urllib.request
 
 import pytest
 
+from clawsweep.errors import ClawsweepError
+from tests.providers.lookup import Said, runner
 from tests.support.programs import require_program
 
 MODEL = os.environ.get("CLAWSWEEP_TEST_GGUF")
@@ -25,7 +27,20 @@ def base_url():
         port = free.getsockname()[1]
     # Greedy, so that the run repeats; the penalty keeps a tiny model from saying one thing for ever.
     sampling = ["--temp", "0", "--repeat-penalty", "1.3", "--repeat-last-n", "256"]
-    command = [require_program("llama-server"), "-m", MODEL, "-c", CONTEXT, "-np", "1", "--port", str(port), *sampling]
+    command = [
+        require_program("llama-server"),
+        "-m",
+        MODEL,
+        "-c",
+        CONTEXT,
+        "-np",
+        "1",
+        "-t",
+        "1",
+        "--port",
+        str(port),
+        *sampling,
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while not is_ready(f"http://127.0.0.1:{port}/health"):
@@ -50,7 +65,13 @@ def test_a_review_completes(branch, base_url):
     assert result["usage"]["outputTokens"] > 5
 
 
-def test_a_prompt_beyond_the_servers_context_is_not_reviewed(wide_branch, base_url):
-    env = {"OPENAI_BASE_URL": base_url, "CLAWPATCH_CONTEXT_TOKENS": ""}
-    done = wide_branch.run("review", "--provider", "openai", "--model", "local", env=env, status=1)
-    assert "--context-tokens" in done.stderr
+def test_doctor_finds_that_it_streams(project, base_url):
+    result = project.json("doctor", "--provider", "openai", "--model", "local", env={"OPENAI_BASE_URL": base_url})
+    assert (result["abilities"]["streaming"], result["abilities"]["answers"]) == ("accepted", "held to the schema")
+
+
+def test_a_prompt_beyond_the_servers_context_is_refused_as_too_long(base_url, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", base_url)
+    with pytest.raises(ClawsweepError) as raised:
+        runner("openai").ask("shout", "Shout this word. " * 2000, Said)
+    assert raised.value.code == "prompt-too-long"

@@ -161,7 +161,7 @@ def test_maps(agent, branch):
 def test_a_refused_key_fails_doctor_though_the_version_prints(agent):
     done = agent.run("doctor", "--json", model=Script(status=401), status=4)
     assert any(map(str.isdigit, json.loads(done.stdout)["providerVersion"]))
-    assert len(done.requests) == 1
+    assert len(done.requests) == (4 if agent.name == "claude" else 1)  # with tools, it makes its own retries
 
 
 def test_a_rate_limit_exits_5(agent):
@@ -183,7 +183,7 @@ def test_a_hang_is_killed_with_all_its_processes(agent, monkeypatch):
 
 @pytest.mark.parametrize("agent", ["codex", "claude"], indirect=True)
 def test_model_and_effort_reach_the_server(agent):
-    done = agent.run("review", "--model", "claude-opus-5-6", "--reasoning-effort", "high", model=Script())
+    done = agent.run("review", "--model", "claude-opus-5-6", "--reasoning-effort", "max", model=Script())
     body = done.requests[0]["body"]
     assert body["model"] == "claude-opus-5-6"
-    assert body.get("reasoning", body.get("output_config"))["effort"] == "high"
+    assert body.get("reasoning", body.get("output_config"))["effort"] == "max"
