@@ -5,9 +5,14 @@ from html.parser import HTMLParser
 import cmarkgfm
 from cmarkgfm.cmark import Options
 
+from clawsweep.api.reports import report
+from clawsweep.api.results import Filters
+from clawsweep.state.features import Feature, FileRef
 from clawsweep.state.findings import Evidence, Finding
-from clawsweep.state.runs import Run
+from clawsweep.state.patches import CommandResult, PatchAttempt
+from clawsweep.state.runs import FileAccount, Run
 from clawsweep.state.store import Store
+from clawsweep.workspace import open_workspace
 
 HOSTILE = (
     "x\n::error::forged ##[error]too \x1b[31m</script><img src=x onerror=alert(1)> @octocat #12"
@@ -66,3 +71,32 @@ class Rendered(HTMLParser):
     def handle_data(self, data):
         self.text += data
         self.outside_code += " " if self._depth else data
+
+
+def feature(name, size, **fields):
+    about = {"feature_id": f"feat_{name}", "title": name, "kind": "library", "source": "python", "size": size}
+    return Feature(**about | fields, owned_files=[FileRef(path=f"{name}.py")])
+
+
+def patch(text, diff):
+    result = CommandResult(command=text, cwd=".", exit_code=0, duration_ms=1, stdout=text, stderr="")
+    about = {"patch_attempt_id": "pat_1", "finding_ids": ["fnd_0000000001"], "feature_ids": [], "status": "applied"}
+    return PatchAttempt(**about, plan=text, diff=diff, commands_run=[result], proof="proven")
+
+
+def write_page(project, path, *records, **filters):
+    """Stores the records, writes their HTML report, and returns its address."""
+    save(project, *records)
+    report(open_workspace(project.root), Filters(**filters), output=path)
+    return path.as_uri()
+
+
+def reviewed(name, size):
+    """A feature whose file, which is missing, has been reviewed as it is."""
+    record = feature(name, size)
+    record.reviewed = {"default": record.content_digest(lambda path: None)}
+    return record
+
+
+def review_run():
+    return completed_run(files=[FileAccount(path="app.py", status="reviewed")])

@@ -74,6 +74,7 @@ def test_sarif_is_valid_and_holds_only_live_findings(stored):
     rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
     assert set(rules) == {result["ruleId"] for result in run["results"]}
     assert rules["security/critical"]["properties"]["security-severity"] == "9.5"
+    assert "primaryLocationLineHash" not in json.dumps(run)
     hostile = run["results"][1]
     assert not re.search(r"\]\(|(?<!\{)\{0|\x1b", hostile["message"]["text"])
     assert re.fullmatch(r"[\w%.]+", hostile["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
