@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from clawsweep.repo.change import ChangeChoice
+from clawsweep.repo.patch_file import PatchFile
 from clawsweep.review.lint_reports import MAX_REPORT_BYTES, LintReport, read_sarif
 from clawsweep.review.packets import Packet
 from clawsweep.review.passes import FIRST_PASS
@@ -22,6 +23,7 @@ __all__ = [
     "Estimate",
     "FeatureChoice",
     "LintReport",
+    "PatchFile",
     "Preview",
     "ReviewRequest",
     "ReviewResult",

@@ -32,7 +32,6 @@ def find_change(git: Git, choice: ChangeChoice) -> Change:
     change = compare(git, choice)
     asked_for_commits = not (choice.own_commits or choice.until or choice.include_dirty or choice.staged)
     if asked_for_commits and (note := uncommitted_note(git)):
-        change.note = note
         log.warning("%s", note)
     return change
 

@@ -34,7 +34,7 @@ class _Scope:
         self._files = {path: file for file in target.files for path in (file.renamed_from, file.path) if path}
         self._skipped = {account.path for account in target.skipped}
         self._read_by_model = {unit.file.path for unit in observed.units}
-        self._is_whole_change = bool(target.checked_since) and not (target.change and getattr(target.change, "is_partial", False))
+        self._is_whole_change = bool(target.checked_since) and not (target.change and target.change.is_partial)
 
     @cached_property
     def resolved_ids(self) -> set[str]:

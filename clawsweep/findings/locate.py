@@ -11,7 +11,7 @@ from clawsweep.findings.quotes import relocate, span_of
 from clawsweep.repo.paths import name_of
 from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.secrets import MASK
-from clawsweep.source.excerpts import Span, quoted, show_path
+from clawsweep.source.excerpts import Span
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.state.findings import Evidence, Finding, Sighting, code_digest
 from clawsweep.text import compact, decode
@@ -270,35 +270,3 @@ def _symbol_span(file: SourceFile, place: Evidence) -> Span | None:
         return symbol.start, symbol.end
     line = max(symbol.start, min(place.start_line or 1, symbol.end))
     return max(symbol.start, line - WHOLE_FUNCTION // 2), min(symbol.end, line + WHOLE_FUNCTION // 2)
-
-
-# Until fix/ has switched.
-Whereabouts = Location
-_FIELD_CHARACTERS = 1_500
-
-
-class Finder(Locator):
-    def is_from_another_branch(self, finding: Finding) -> bool:
-        return self.presence(finding) == "elsewhere"
-
-
-def describe(finding: Finding, now: Whereabouts | None) -> str:
-    """Of the history only the last note is given, so that a long one costs nothing."""
-    notes = [entry.note for entry in finding.history if entry.kind == "triage" and entry.note]
-    fields = {
-        "Title": finding.title,
-        "Reasoning": finding.reasoning,
-        "Reproduction": finding.reproduction,
-        "Recommendation": finding.recommendation,
-        "Smallest scope": finding.minimum_fix_scope,
-        "Suggested test": finding.suggested_regression_test,
-        "A maintainer's note": notes[-1] if notes else None,
-    }
-    lines = [f"## Finding {finding.id}"]
-    lines += [quoted(f"{label}: {text[:_FIELD_CHARACTERS]}") for label, text in fields.items() if text]
-    if now and finding.place:
-        line = now.span[0] if now.cited else max(now.span[0], min(finding.place.start_line or 1, now.span[1]))
-        state = "now at" if now.cited else "no longer there as written; see"
-        lines.append(f"Cited code, {state} {show_path(now.file.path)}:{line}")
-        lines.append(quoted(((now.cited or finding.place).quote or "(not quoted)")[:_FIELD_CHARACTERS]))
-    return "\n".join(lines)

@@ -51,7 +51,7 @@ class _Recorder:
         self._added = {file.path: file.added for file in target.files}
         self._changed: dict[str, Finding] = {}
         self._run_by_id = cache(lambda name: self._store.get(Run, name))
-        self._is_checkout = not target.change or getattr(target.change, "is_checkout", True)
+        self._is_checkout = not target.change or target.change.is_checkout
         self._is_committed = cache(target.is_committed)
         self._digest_before = cache(lambda path: file_digest(target.trusted, path))
 

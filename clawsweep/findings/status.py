@@ -20,15 +20,12 @@ from clawsweep.workspace import Workspace
 CODE_IS_GONE = "The cited code is gone."
 
 
-def set_status(workspace: Workspace | Store, finding_id: str, entry: HistoryEntry) -> Finding:
+def set_status(workspace: Workspace, finding_id: str, entry: HistoryEntry) -> Finding:
     """Adds the entry to a stored finding, updates its feature and the team's dismissals, and returns it."""
-    store = workspace if isinstance(workspace, Store) else workspace.store
+    store = workspace.store
     with store.locked():
         with store.editing(Finding, finding_id) as finding:
-            if isinstance(workspace, Store):
-                finding.move_to(entry)
-            else:
-                move(finding, entry, Locator(workspace))
+            move(finding, entry, Locator(workspace))
             if entry.kind == "triage":
                 set_dismissal(store, finding.id, _dismissal(finding, entry))
         refresh_features(store, [finding])

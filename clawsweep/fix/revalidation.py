@@ -19,7 +19,7 @@ from clawsweep.providers.base import Answer
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.repo.change import ChangeChoice, find_change
+from clawsweep.repo.change import ChangeChoice, compare
 from clawsweep.secrets import mask
 from clawsweep.source.excerpts import quoted
 from clawsweep.source.index import Index
@@ -264,7 +264,7 @@ def revalidate(
 
 def _touched(workspace: Workspace, findings: list[Finding], since: str | None, include_dirty: bool) -> list[Finding]:
     git = workspace.require_git("--since" if since else "--include-dirty")
-    change = find_change(git, ChangeChoice(since, include_dirty=include_dirty, own_commits=False))
+    change = compare(git, ChangeChoice(since, include_dirty=include_dirty, own_commits=False))
     changed = {path for entry in change.entries for path in (entry.path, entry.old_path)}
     features = {
         each.id for each in workspace.store.all(Feature) if any(file.path in changed for file in each.owned_files)

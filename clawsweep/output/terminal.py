@@ -173,18 +173,3 @@ def _excerpt(root: Path, place: Evidence) -> RenderableType:
         dedent=True,
         word_wrap=True,
     )
-
-
-def print_review(
-    root: Path,
-    findings: Sequence[Finding],
-    commands: Mapping[str, str],
-    heading: str,
-    notes: Sequence[str],
-    color: bool,
-) -> None:
-    console = make_console(color)
-    for finding in findings:
-        print_finding(console, root, finding, commands[finding.id])
-    for note in (heading, *notes):
-        console.print(note)

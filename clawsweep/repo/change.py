@@ -55,7 +55,6 @@ class Change:
     is_checkout: bool = True  # whether it ends in HEAD, the index or the work tree
     is_partial: bool = False  # whether files that differ from `before` are left out, as the work of earlier pushes
     description: str = ""  # the title and body of its pull request
-    note: str = ""  # what it leaves out that the user may expect in it
 
     @cached_property
     def messages(self) -> list[str]:
@@ -117,9 +116,6 @@ def compare(git: Git, choice: ChangeChoice) -> Change:
     change.is_checkout, change.is_partial = head == checkout, bool(start.touched_since)
     change.description = choice.description
     return change
-
-
-find_change = compare
 
 
 def _short_name(ref: str) -> str:
