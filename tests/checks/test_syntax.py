@@ -46,6 +46,10 @@ REJECTED = {
     "semicolon.c": "int f(int a) {\n  a = a + 1\n  return a;\n}\n",
     "number.proto": 'syntax = "proto3"; message A { int32 a = 1;\nint32 b = 1; }\n',
     "twice.tf": 'resource "a" "b" {}\nresource "a" "b" {}\n',
+    "member.js": "let a;\na.(1);\n",
+    "template.js": "let a;\nf(`a);\n",
+    "operand.go": "package a; func f() {\nif a !=  {\n}}\n",
+    "semicolon.sh": "a\nif [ b ] then\n  c\nfi\n",
     "stray.sh": "a\nfi\n",
     "empty.sh": "a\nif b; then\nfi\n",
     "then.sh": "a\nif b\n  c\nfi\n",
@@ -93,6 +97,7 @@ ACCEPTED = {
     "Partial.cs": "partial class A { partial void F(); partial void F() {}\n#if A\nint b;\n#else\nint b;\n#endif\n}\n",
     "cfg.rs": "#[cfg(a)]\nfn f() {}\n#[cfg(b)]\nfn f() {}\nconst _: () = ();\nconst _: () = ();\n",
     "case.sh": 'case $a in\n  b) echo done "it\'s" ;;\nesac\ncat <<EOF\nif (\nEOF\n',
+    "misread.sh": 'for e in a; do\n  d=\n  if [ $e = "$E" ]; then\n    d=" <-- ` gettext \'a\'`"\n  fi\n  b "$d"\ndone\n',
     "zsh.sh": "#!/bin/zsh\nif [[ a ]] {\n  b\n}\nf() { }\n",
     "dialect.sql": "SELECT TOP 1 ARRAY['(' FROM a;\n",
 }

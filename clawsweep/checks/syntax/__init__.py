@@ -34,7 +34,7 @@ _CODING = re.compile(r"(?:.*\n)?[ \t]*#.*?coding[:=]")
 _DOUBLE_BYTE = re.compile(rb"[\x81-\xfe][\[\\\]{|}`]")
 
 
-def new_syntax_error(file: FileDiff, diff: Diff | None = None) -> list[Claim]:
+def new_syntax_error(file: FileDiff, diff: Diff) -> list[Claim]:
     """Returns a claim for the first fault in a file that was sound before the change, or is new."""
     old, new = file.old, file.new
     if not (new and new.text.strip() and file.hunks) or is_fixture(file.path) or _TEMPLATE_PATH.search(file.path):
@@ -43,7 +43,7 @@ def new_syntax_error(file: FileDiff, diff: Diff | None = None) -> list[Claim]:
     fault = _new_fault(file, old, new, diff)
     if not fault or _is_template(new, fault, is_new=not old) or new.text.startswith(_STAND_IN):
         return []
-    if diff and new.language and new.language.name != "python" and _may_be_misread(new.path, diff.after.snapshot):
+    if new.language and new.language.name != "python" and _may_be_misread(new.path, diff.after.snapshot):
         return []
     claim = Claim(
         title=f"Syntax error: {fault.message}",
@@ -67,10 +67,10 @@ def parses(path: str, text: str) -> bool:
     return root.child_count > 0 and not root.has_error
 
 
-def _new_fault(file: FileDiff, old: SourceFile | None, new: SourceFile, diff: Diff | None) -> Fault | None:
+def _new_fault(file: FileDiff, old: SourceFile | None, new: SourceFile, diff: Diff) -> Fault | None:
     if not (parser := _PARSERS.get(suffix_of(new.path))):
         return grammar_fault(new.language, old.text if old else "", new.text, file.hunks) if new.language else None
-    before, after = (diff.before.snapshot, diff.after.snapshot) if diff else (None, None)
+    before, after = diff.before.snapshot, diff.after.snapshot
     text = _as_python_reads(new, after)
     if not (fault := parser(text, new.path)):
         return None
@@ -81,9 +81,9 @@ def _new_fault(file: FileDiff, old: SourceFile | None, new: SourceFile, diff: Di
     return None if may_be_json_dialect(new.path, fault) else fault
 
 
-def _as_python_reads(file: SourceFile, snapshot: Snapshot | None) -> str:
+def _as_python_reads(file: SourceFile, snapshot: Snapshot) -> str:
     """Returns a file's text, decoded by its `coding:` line if it is Python. It is empty for an unknown codec."""
-    if snapshot and file.path.endswith((".py", ".pyi")) and _CODING.match(file.text):
+    if file.path.endswith((".py", ".pyi")) and _CODING.match(file.text):
         with suppress(SyntaxError, UnicodeError, LookupError):
             return decode_source(snapshot.read(file.path) or b"")
         return ""

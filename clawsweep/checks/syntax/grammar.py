@@ -42,6 +42,13 @@ _NEEDS_OPERAND = frozenset({"=", ":=", "+=", "-=", "==", "!=", "+", "||"})
 # In other languages an operator can be a value, as in Swift's `reduce(0, +)` or the argument of a C macro.
 _PLAIN_OPERATORS = ("go", "jvm", "node", "php", "terraform")
 _MORE_OPERATORS = frozenset({"&&", "/", "%", "<=", "===", "!==", "."})
+# Tokens that never follow each other, by family of languages.
+_NEVER_FOLLOWS = {
+    "node": {".": "(.{=", "const": "=", "${": "}", ":": ".", "=": ".", "(": ",."},
+    "go": {".": ".{=", "==": "{", "!=": "{", "(": ",", ",": ",", "|": "."},
+    "jvm": {".": "({=", "(": ",", ",": ","},
+    "php": {"->": "();", "::": "();"},
+}
 _NEEDS_SEMICOLONS = ("java", "csharp", "php", "rust", "proto", "c", "cpp")
 _NEEDS_COMMAS = ("go", "jvm", "node", "php", "rust", "terraform", "dotnet")
 _ENDS_VALUE = re.compile(r"""(?:[]})"'`]|\w)\s*$""")
@@ -112,7 +119,13 @@ class _BrokenFile:
     def proven_fault(self) -> Fault | None:
         if grammars.parse(self.language.grammar, self.old).has_error:
             return None if self.language.name == "shell" else self._unpaired()
-        return self._unpaired() or self._unclosed_string() or self._missing_operand() or self._repairable()
+        return (
+            self._unpaired()
+            or self._unclosed_string()
+            or self._missing_operand()
+            or self._impossible_pair()
+            or self._repairable()
+        )
 
     @cached_property
     def _tokens(self) -> Tokens:
@@ -146,9 +159,11 @@ class _BrokenFile:
         return None
 
     def _unclosed_string(self) -> Fault | None:
-        odd = [hunk for hunk, *texts in self._edits if _count('"', *texts) % 2]
-        is_unclosed = len(odd) == 1 and _marks(self._tokens)['"'] % 2
-        return Fault(self._line_in(odd[0]), "a string is never closed") if is_unclosed else None
+        for quote in '"`' if self.language.family == "node" else '"':
+            odd = [hunk for hunk, *texts in self._edits if _count(quote, *texts) % 2]
+            if len(odd) == 1 and _marks(self._tokens)[quote] % 2:
+                return Fault(self._line_in(odd[0]), "a string is never closed")
+        return None
 
     def _line_in(self, hunk: Hunk) -> int:
         """Returns the line at which the parser stumbled, if that is inside the hunk, else the hunk's first."""
@@ -166,6 +181,18 @@ class _BrokenFile:
                 # In the input of a macro, any tokens may meet without an error.
                 if not is_name and (self._tokens[operator].has_error or self._tokens[after].has_error):
                     return Fault(first_line(operator), f"nothing follows `{operator.type}`")
+        return None
+
+    def _impossible_pair(self) -> Fault | None:
+        never = _NEVER_FOLLOWS.get(self.language.family, {}) if self.language.name != "kotlin" else {}
+        suspects = dict(self._suspects)
+        for left, right in pairwise(
+            token for token in self._tokens if first_line(token) in suspects and not token.is_missing
+        ):
+            written = rf"(?<![.?]){re.escape(left.type)} *{re.escape(right.type)}(?!\.)"  # no part of `...` or `?.`
+            is_code = right.type in {*never.get(left.type, "")} and re.search(written, suspects[first_line(right)])
+            if is_code and (self._tokens[left].has_error or self._tokens[right].has_error):
+                return Fault(first_line(right), f"`{right.type}` cannot follow `{left.type}`")
         return None
 
     def _repairable(self) -> Fault | None:
@@ -232,6 +259,10 @@ class _BrokenFile:
         if self.language.name == "shell":
             for at in (line for hunk in self.hunks for line in range(max(hunk.new.start - 1, 1), hunk.new.stop)):
                 line = self._lines[at - 1]
+                if unended := re.search(r"(?<=[^;&\s]) +(then|do)$", line[:500]):
+                    yield Fault(at, f"`;` is missing before `{unended[1]}`"), f"{line[: unended.start()]}; {unended[1]}"
+                if re.fullmatch(r"\s*;", line):
+                    yield Fault(at, "`;;` is missing"), ";;"
                 if opening := re.match(
                     r"\s*(?:(if|elif)|for|while|until) (?!.*(?:[\\|&{(]$|[;&)]\s*(?:then|do)\b))", line
                 ):

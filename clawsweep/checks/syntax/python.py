@@ -43,9 +43,9 @@ def python_fault(text: str, path: str) -> Fault | None:
     return fault
 
 
-def may_be_python_2(text: str, fault: Fault, snapshot: Snapshot | None) -> bool:
+def may_be_python_2(text: str, fault: Fault, snapshot: Snapshot) -> bool:
     """Tells whether the faulty line may be Python 2, and neither the file nor the project says that it is Python 3."""
-    manifests = (snapshot.text(name) or "" for name in ("pyproject.toml", "setup.cfg", "setup.py") if snapshot)
+    manifests = (snapshot.text(name) or "" for name in ("pyproject.toml", "setup.cfg", "setup.py"))
     if not (_PYTHON_2.search(_line(text, fault)) or "tabs and spaces" in fault.message):
         return False
     return text.startswith("#!/usr/bin/env python2") or not (
