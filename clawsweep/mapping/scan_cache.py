@@ -1,5 +1,6 @@
 """Keeps what mapping computed from each file between runs, so that only changed files are read again."""
 
+import json
 import os
 import stat
 import time
@@ -12,7 +13,6 @@ from clawsweep.state.cache import Cache
 from clawsweep.workspace import Workspace
 
 _SETTLED_NS = 2_000_000_000  # a file newer than this could change again within the same timestamp
-_STAMP = "stamp"
 
 
 class ScanCache:
@@ -25,7 +25,7 @@ class ScanCache:
         self._stamps: dict[str, list[int]] = {}
         self._entries: dict[str, dict[str, Any]] = {}
         self._started = time.time_ns()
-        self._dirty = False
+        self._dirty: set[str] = set()
 
     @property
     def summary(self) -> Any:
@@ -33,28 +33,34 @@ class ScanCache:
         return self._saved["summary"]
 
     def get_or_compute(self, path: str, topic: str, compute: Callable[[], Any]) -> Any:
+        """Returns the saved value of a topic if the file is unchanged, and else what `compute` gives."""
         if path not in self._entries:
-            stamp, known = self.stamp(path), self._saved["files"].get(path)
-            self._entries[path] = known if known and known[_STAMP] == stamp else {_STAMP: stamp}
+            stamp, values = self._saved["files"].get(path, (None, ""))
+            self._entries[path] = json.loads(values) if stamp == self.stamp(path) else {}
         entry = self._entries[path]
         if topic not in entry:
-            entry[topic], self._dirty = compute(), True
+            entry[topic] = compute()
+            self._dirty.add(path)
         return entry[topic]
 
     def outdated(self) -> Iterator[tuple[str, str, Any]]:
         """Yields the path, topic and old value of each entry whose file has changed since the last run."""
-        for path, entry in self._saved["files"].items():
-            if entry[_STAMP] != self.stamp(path):
-                yield from ((path, topic, value) for topic, value in entry.items() if topic != _STAMP)
+        for path, (stamp, values) in self._saved["files"].items():
+            if stamp != self.stamp(path):
+                yield from ((path, topic, value) for topic, value in json.loads(values).items())
 
     def save(self, summary: Any) -> None:
+        """Stores the entries that this run used. Each is a string, so that the next run parses only those it needs."""
         if self._dirty or summary != self.summary:
-            settled = self._started - _SETTLED_NS
+            settled, saved = self._started - _SETTLED_NS, self._saved["files"]
             files = {
-                path: entry if max(entry[_STAMP][1:]) < settled else entry | {_STAMP: None}
+                path: (
+                    self.stamp(path) if max(self.stamp(path)[1:]) < settled else None,
+                    json.dumps(entry) if path in self._dirty else saved[path][1],
+                )
                 for path, entry in self._entries.items()
             }
-            Cache("scans").put(self._key, {"summary": summary, "files": files})
+            Cache("file-scans").put(self._key, {"summary": summary, "files": files})
 
     def stamp(self, path: str) -> list[int]:
         """Returns a file's size and times, or zeros if it is no plain file or is reached through a link."""
@@ -69,7 +75,7 @@ class ScanCache:
 
     @cached_property
     def _saved(self) -> dict[str, Any]:
-        return Cache("scans").get(self._key) or {"summary": None, "files": {}}
+        return Cache("file-scans").get(self._key) or {"summary": None, "files": {}}
 
     def _is_real(self, folder: str) -> bool:
         unknown = []
