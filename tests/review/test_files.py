@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from tests.review.helpers import CALC, MARKED, accounts, mock_review, places, prompt
+from tests.review.helpers import CALC, MARKED, accounts, mock_review, places, prompt, prompts
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 
@@ -93,11 +93,13 @@ def test_sources_as_people_save_them_get_the_right_path_line_and_quote(project):
     }
 
 
-def test_a_blank_line_in_a_manifest_costs_one_small_call(project):
+def test_a_blank_line_in_a_manifest_costs_no_call_and_an_edit_brings_no_other_file(project):
     project.branch({"package.json": '{\n"name": "a"\n}\n', "a.js": "a()\n"}, {"package.json": '{\n\n"name": "a"\n}\n'})
-    usage = mock_review(project)["usage"]
-    assert usage["calls"] == 1
-    assert usage["promptBytes"] < 3000
+    assert mock_review(project)["usage"]["calls"] == 0
+    project.commit({"package.json": '{\n"name": "b"\n}\n'})
+    [sent] = prompts(project)
+    assert '"name": "b"' in sent
+    assert "a.js" not in sent
 
 
 def test_no_secret_reaches_a_prompt_a_record_or_a_log(project, codex, isolated_user, tmp_path):
