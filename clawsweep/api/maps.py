@@ -10,6 +10,7 @@ from clawsweep.mapping.project import config_path, ensure_project, initialise
 from clawsweep.mapping.tree import Tree
 from clawsweep.mapping.update import map_repository
 from clawsweep.progress import Listener, ignore
+from clawsweep.providers.choosing import chosen_name
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.repo.policy import require_included
 from clawsweep.state.features import Feature, Project
@@ -62,13 +63,15 @@ def map(
     return MapResult(sorted(features, key=risk_order), new, changed, stale, proposed.used_agent, proposed.reason)
 
 
-def init(workspace: Workspace, *, force: bool = False) -> InitResult:
+def init(workspace: Workspace, *, force: bool = False, provider: str | None = None) -> InitResult:
     """Writes the project record and a config file with the detected commands.
 
-    `force` detects everything again, and keeps the values that were set by hand.
+    `force` detects everything again, and keeps the values that were set by hand. The config names `provider`,
+    or else the one that this user has chosen, if any.
     """
     paths = workspace.store.path("project.json"), config_path(workspace)
     existed = all(path.exists() for path in paths)
     if existed and not force:
         raise ClawsweepError("the project is already initialised", Exit.USAGE, "Pass --force to detect it again.")
-    return InitResult(not existed, initialise(workspace, Tree(workspace), force), *paths)
+    chosen = chosen_name(ProviderChoice(provider), workspace.config.provider)
+    return InitResult(not existed, initialise(workspace, Tree(workspace), force, chosen), *paths)

@@ -1,9 +1,12 @@
 """`clawsweep init`: writes the config file."""
 
+import os
+
 import click
 
 from clawsweep.api import maps
 from clawsweep.cli.parsing import Command
+from clawsweep.cli.provider_options import ask_for_provider
 from clawsweep.cli.session import Session, scalar_lines
 
 
@@ -16,7 +19,8 @@ def command(force: bool) -> None:
     """
     session = Session()
     workspace = session.workspace
-    created, project, *paths = maps.init(workspace, force=force)
+    ask_for_provider(session)
+    created, project, *paths = maps.init(workspace, force=force, provider=os.environ.get("CLAWPATCH_PROVIDER"))
     result = {"created": created, "project": project.as_json(), "paths": list(map(str, paths))}
     result["next"] = "clawsweep map"
     detected = project.detected

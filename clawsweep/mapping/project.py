@@ -27,7 +27,7 @@ def ensure_project(workspace: Workspace, tree: Tree | None = None) -> Project:
     return project
 
 
-def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project:
+def initialise(workspace: Workspace, tree: Tree, force: bool, provider: str | None) -> Project:
     """Stores the project record, and writes a config file if there is none. Only `init` calls this."""
     with workspace.store.locked():
         stored = workspace.store.get(Project, "project")
@@ -39,8 +39,10 @@ def initialise(workspace: Workspace, tree: Tree, force: bool = False) -> Project
             project.git, project.detected = fresh.git, fresh.detected
             workspace.store.save(project)
         if not workspace.config_path:
-            config = Config(commands=project.detected.commands)
-            workspace.store.write(config_path(workspace), json_text(config.as_json()))
+            settings = Config(commands=project.detected.commands).as_json()
+            del settings["provider"]["name"]  # written down, the default would count as the user's choice
+            settings["provider"] = ({"name": provider} if provider else {}) | settings["provider"]
+            workspace.store.write(config_path(workspace), json_text(settings))
         elif force:
             _refresh_commands(workspace.config_path, earlier, project.detected.commands)
     return project

@@ -79,3 +79,16 @@ def test_an_undeclared_python_test_runner_is_told_by_the_imports(project, import
 def test_a_formatter_that_writes_unless_told_otherwise_is_no_check(project, script, is_check):
     project.commit({"package.json": json.dumps({"scripts": {"format": script}}), "a.js": "let a\n"})
     assert bool(project.json("init")["project"]["detected"]["commands"]["format"]) == is_check
+
+
+def test_init_names_only_a_provider_that_the_user_chose_and_no_other_command_writes_a_config(project):
+    project.commit(manifest())
+    for command in ("map", "ci --provider mock --all"):
+        project.run(*command.split())
+    assert not (project.root / CONFIG).exists()
+    project.run("init")
+    assert "name" not in json.loads(project.read(CONFIG))["provider"]
+    project.write({CONFIG: None})
+    project.run("doctor", "--choose", "--provider", "mock")
+    project.run("init")
+    assert json.loads(project.read(CONFIG))["provider"]["name"] == "mock"
