@@ -26,7 +26,7 @@ def refuting(quote):
 
 def test_a_sure_finding_costs_one_call_even_under_a_gate_and_the_review_opens_with_the_summary(broken, codex):
     answer_with(codex, finding(), summary="It changes how a mean is taken.")
-    assert broken.run(*GATE, status=9).stdout.startswith("It changes how a mean is taken.")
+    assert broken.run(*GATE, status=9).stdout.startswith("Summary: It changes how a mean is taken.")
     assert broken.json("review")["summary"] == "It changes how a mean is taken."
     assert len(codex.calls) == 1
 
@@ -101,7 +101,7 @@ def test_a_claim_at_the_gate_that_stays_unplaced_makes_the_review_incomplete_and
 ):
     codex.reply({"findings": [INVENTED]}, second)
     assert len(broken.json("review")["dropped"]) >= 1
-    codex.always(second)
+    codex.reply({"findings": [INVENTED]}, second)
     result = broken.json(*GATE, status=8)
     assert (result["complete"], accounts(result)) == (False, {"calc.py": "a finding could not be placed"})
 

@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import warm
+
 CLAWSWEEP = [sys.executable, "-m", "clawsweep"]
 
 
@@ -58,11 +60,15 @@ class Project:
 
     def run(self, *args, status=0, env=None, stdin=""):
         """Runs clawsweep and asserts its exit status, unless that is None."""
-        with self.start(*args, env=env) as process:
-            stdout, stderr = process.communicate(stdin)
+        if warm.can_run(whole_env := os.environ | (env or {})):
+            code, stdout, stderr = warm.run(list(map(str, args)), self.root, whole_env, stdin)
+        else:
+            with self.start(*args, env=env) as process:
+                stdout, stderr = process.communicate(stdin)
+            code = process.returncode
         assert "Traceback" not in stderr, stderr
-        assert status in (None, process.returncode), f"exit {process.returncode}\n{stdout}\n{stderr}"
-        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
+        assert status in (None, code), f"exit {code}\n{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(args, code, stdout, stderr)
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--json", **options).stdout)
