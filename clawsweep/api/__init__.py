@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clawsweep.api.fixes import fix, open_pr, revalidate, undo
+    from clawsweep.api.fixes import fix, fix_all, open_pr, revalidate, undo
     from clawsweep.api.lookups import look_up
     from clawsweep.api.maps import map
     from clawsweep.api.reports import report
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from clawsweep.workspace import open_workspace
 
 _HOMES = {
-    "api.fixes": ("fix", "open_pr", "revalidate", "undo"),
+    "api.fixes": ("fix", "fix_all", "open_pr", "revalidate", "undo"),
     "api.lookups": ("look_up",),
     "api.maps": ("map",),
     "api.reports": ("report",),
@@ -42,6 +42,7 @@ __all__ = [
     "finding",
     "findings",
     "fix",
+    "fix_all",
     "look_up",
     "map",
     "open_pr",

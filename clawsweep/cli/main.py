@@ -26,6 +26,8 @@ COMMANDS = {
     "revalidate": "Ask whether findings still hold.",
     "report": "Write the findings as Markdown, JSON, SARIF, GitLab or HTML.",
     "status": "Say what is reviewed, what is open, and what to do next.",
+    "mcp": "Serve reviews to a coding agent over MCP.",
+    "skill": "Teach a coding agent to review with clawsweep.",
     "map": "Divide the repository into features.",
     "init": "Write a config file with the detected commands.",
     "doctor": "Check git, config, state and providers.",

@@ -146,7 +146,7 @@ def _described(run: Run, plan: Plan, answers: _Answers, cached: set[str]) -> Run
     run.branch, run.subject, run.shard = target.branch, target.subject, features.shard if features else None
     run.provider, run.model, run.usage = runner.name, runner.model, runner.usage
     run.claimed_feature_ids = [feature.id for feature in target.features]
-    run.digests = {file.path: code_digest(file.new and file.new.text) for file in target.files}
+    run.digests = {file.path: code_digest(file.new.text if file.new else None) for file in target.files}
     summaries = [(each.made_at, each.summary) for each in answers.results.values() if each.summary and target.change]
     run.summary = max(summaries, default=(None, None))[1]
     accounts = {account.path: account for account in (*plan.skipped, *_accounts(plan, answers, cached))}

@@ -43,7 +43,7 @@ class Prompter:
     def __init__(self, target: Target, request: ReviewRequest, limit: int | None) -> None:
         self._target = target
         self._guidance = mask(request.guidance.strip())
-        self._intent = mask(request.intent.strip())
+        self._intent = mask((request.intent or (target.change.description if target.change else "")).strip())
         is_small = limit is not None and limit < _SMALL_PROMPT
         looks_up = request.depth != "quick" and (limit is None or limit > SMALLEST_PROMPT)
         self._total = limit or PROMPT + LOOKUPS

@@ -1,6 +1,7 @@
 """One scripted model on loopback, which speaks the Responses, Messages and Chat Completions protocols."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +15,7 @@ CACHED_TOKENS, OUTPUT_TOKENS = 100, 20
 class Script:
     answers: dict = field(default_factory=dict)  # by a top-level key of the schema; what they leave out is filled
     tools: dict = field(default_factory=dict)  # by such a key: the [name, input] calls to make before answering
+    steps: list | None = None  # for an agent that works with no schema: the calls to make before saying `text`
     text: str | None = None  # said instead of an answer
     status: int = 200
     body: str | None = None  # sent instead of anything in the protocol
@@ -78,11 +80,12 @@ class _Turn:
 
     def __init__(self, script, body):
         texts = list(strings(body))
-        schema = _schema(body, texts)
+        schema = {"properties": {}} if script.steps else _schema(body, texts)
         key = next((key for key in (*script.tools, *script.answers) if key in schema["properties"]), None)
         done = sum(f"call_{number}" in texts for number in range(99))
-        calls = script.tools.get(key, [])[done:]
-        self.tool = calls and json.loads(json.dumps(calls[0]).replace("COPY", _private_copy(texts)))
+        calls = (script.steps or script.tools.get(key, []))[done:]
+        call = json.dumps(calls[:1]).replace("COPY", _private_copy(texts)).replace("PACKET", _packet_id(texts))
+        self.tool = calls and json.loads(call)[0]
         self.call_id = f"call_{done}"
         self.is_answer = script.text is None
         self.text = json.dumps(filled(schema, script.answers.get(key))) if self.is_answer else script.text
@@ -108,6 +111,10 @@ def _schema(body, texts):
 def _private_copy(texts):
     words = (word.strip(",.") for text in texts for word in text.replace("<", " ").replace(">", " ").split())
     return next((word for word in words if "clawsweep-copy-" in word), ".")
+
+
+def _packet_id(texts):
+    return next(iter(re.findall(r'"packet":\s*\{\s*"id":\s*"(\w+)"', "\n".join(texts))), "")
 
 
 def _stream(*events):

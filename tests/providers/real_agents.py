@@ -1,6 +1,7 @@
 """The makers' own programs, each set up as a user would to reach the scripted model with a dummy key."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,8 @@ class RealAgent:
 
     @classmethod
     def set_up(cls, name, root, monkeypatch):
+        # Only these tests see the agents, so that no other can start one outside a network namespace.
+        monkeypatch.setenv("PATH", str(Path(__file__).parent / "node_modules" / ".bin"), prepend=os.pathsep)
         for program in (name, "unshare", *(["opencode"] if name == "acpx" else [])):
             require_program(program)
         if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:

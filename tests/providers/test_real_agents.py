@@ -1,7 +1,6 @@
 """Each maker's own program against the scripted model. `agents.txt` holds the versions."""
 
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -18,8 +17,6 @@ PRIVATE = "a note that no model may see"
 
 @pytest.fixture(params=MODELS)
 def agent(request, branch, monkeypatch):
-    # Only these tests see the agents, so that no other can start one outside a network namespace.
-    monkeypatch.setenv("PATH", str(Path(__file__).parent / "node_modules" / ".bin"), prepend=os.pathsep)
     return RealAgent.set_up(request.param, branch.root, monkeypatch)
 
 

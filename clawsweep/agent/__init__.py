@@ -1,0 +1,1 @@
+"""Working from inside a coding agent: the MCP server and the skill."""

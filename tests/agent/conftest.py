@@ -1,0 +1,3 @@
+from tests.support.scripted import codex
+
+__all__ = ["codex"]
