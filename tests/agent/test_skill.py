@@ -25,7 +25,7 @@ def test_install_writes_the_skill_for_each_agent_and_overwrites_nothing(project,
     ("name", "command", "prefix"),
     [
         ("claude", "claude -p /clawsweep --allowedTools mcp__clawsweep", "mcp__clawsweep__"),
-        ("codex", "codex exec '$clawsweep'", "mcp__clawsweep."),
+        ("codex", "codex exec -c mcp_servers.clawsweep.required=true '$clawsweep'", "mcp__clawsweep."),
     ],
 )
 def test_a_real_agent_loads_the_skill_and_the_server_and_reviews(project, monkeypatch, name, command, prefix):

@@ -1,0 +1,5 @@
+from pricing import total
+
+
+def refund(order, card):
+    card.pay_back(total(order["items"]))
