@@ -1,4 +1,4 @@
-"""The bot's config file. Every key is optional."""
+"""The bot's config file, `clawsweeper.config.json`, in which every key is optional."""
 
 from pathlib import Path
 from typing import Annotated, Literal, get_args

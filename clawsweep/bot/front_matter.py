@@ -1,4 +1,7 @@
-"""Markdown files that open with fields. A value is one line of JSON, or a bare word: both are also YAML."""
+"""Reads and writes Markdown files that open with fields.
+
+A value is one line of JSON or a bare word, so it is YAML too.
+"""
 
 import json
 import re
@@ -17,7 +20,7 @@ def render(fields: Mapping[str, Any], body: str) -> str:
 
 
 def parse(text: str) -> tuple[dict[str, Any], str]:
-    """The fields and the body. Numbers come as text. Raises ValueError."""
+    """Return a document's fields and its body, or raise ValueError. Numbers come as text."""
     if not (found := _DOCUMENT.match(text)):
         raise ValueError("it has no front matter")
     fields: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Issues and pull requests, which GitHub lists together."""
+"""Fetches and parses a repository's items: its issues and pull requests, which GitHub lists together."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -65,7 +65,7 @@ def parse_item(raw: Json) -> Item:
 
 
 def fetch_item(github: GitHub, number: int) -> Item | None:
-    """None for an item that never was, or was deleted or transferred."""
+    """Return the item, or None if it never existed, was deleted or was transferred."""
     raw = github.find(f"issues/{number}")
     if raw is None:
         github.get("")  # a repository that the token cannot see answers alike
@@ -73,7 +73,7 @@ def fetch_item(github: GitHub, number: int) -> Item | None:
 
 
 def open_items(github: GitHub, max_pages: int = MAX_PAGES) -> Iterator[Item]:
-    """Oldest first, so that a new item shifts no page and the earlier pages keep their ETags."""
+    """Yield the open items, oldest first. A new item then shifts no page, and earlier pages keep their ETags."""
     seen = set()
     for raw in github.pages("issues", max_pages=max_pages, state="open", sort="created", direction="asc"):
         if raw["number"] not in seen:
@@ -86,7 +86,7 @@ def comments_of(github: GitHub, item: Item) -> list[Json]:
 
 
 def referring_items(timeline: Iterable[Json]) -> list[Item]:
-    """The items that mention the timeline's own, in any repository."""
+    """Return the items, of any repository, that mention the item whose timeline this is."""
     sources = (event.get("source") or {} for event in timeline if event.get("event") == "cross-referenced")
     return [parse_item(source["issue"]) for source in sources if source.get("issue")]
 
@@ -96,7 +96,7 @@ def is_in(repo: str, item: Item) -> bool:
 
 
 def numbers_closed_by(repo: str, pull: Item) -> list[int]:
-    """The issues of `repo` that a pull request names after one of GitHub's closing keywords."""
+    """Return the issues of `repo` that a pull request names after one of GitHub's closing keywords."""
     name = re.escape(repo)
     reference = rf"{name}#|https?://[^\s/]+/{name}/issues/" + ("|#|GH-" if is_in(repo, pull) else "")
     found = re.findall(rf"{_CLOSING_WORD}(?:{reference})(\d{{1,9}})\b", f"{pull.title}\n{pull.body}", re.IGNORECASE)

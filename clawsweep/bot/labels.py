@@ -1,4 +1,4 @@
-"""Setting labels, but never those of the lifecycle automation."""
+"""Adds and removes labels on GitHub, and refuses those that the config forbids to the bot."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -15,7 +15,7 @@ class Labeller:
 
     @cached_property
     def existing(self) -> dict[str, str]:
-        """By their names in lower case."""
+        """The repository's label names, keyed by their lower-case form."""
         return {label["name"].lower(): label["name"] for label in self.bot.github.pages("labels")}
 
     def check(self, names: Iterable[str]) -> None:
@@ -26,7 +26,7 @@ class Labeller:
                 raise ClawsweepError(f"the label {name} is forbidden to the bot", hint=hint, code="forbidden-label")
 
     def add(self, number: int, names: Sequence[str]) -> None:
-        """Creates those that the repository lacks."""
+        """Add the labels to an item, and create those that the repository lacks."""
         self.check(names)
         for name in names:
             if name.lower() not in self.existing:

@@ -1,11 +1,14 @@
-"""Choosing a lane's model, and telling its failures apart."""
+"""Chooses each lane's model, and counts the calls of intake and the digest."""
 
+import logging
 import os
+from dataclasses import dataclass, field
 
 from clawsweep.bot.config import Lane
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import GitHubError
+from clawsweep.providers.answers import A
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.state.config import ProviderConfig
@@ -15,12 +18,14 @@ _SIGN_INS = {
     "codex": ("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_HOME"),
     "claude": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_"),
 }
+_FAILURES_IN_A_ROW = 3
+log = logging.getLogger(__name__)
 
 
 def lane_runner(
     bot: Bot, lane: Lane, choice: ProviderChoice, default: ProviderConfig, own_model: str | None = None
 ) -> Runner:
-    """Flags come first, then the lane's config, then the project's provider.
+    """Return the model runner of a lane, chosen by the flags, then the lane's config, then the project's.
 
     `default`, and the `own_model` that a provider's own flag names, apply only where that provider serves.
     """
@@ -40,7 +45,10 @@ def lane_runner(
 
 
 def require_ready(runner: Runner) -> None:
-    """Raises what can be told without a call. An agent's own login cannot, but a secret that Actions lacks is empty."""
+    """Raise an error if the provider is plainly unusable.
+
+    In Actions, a secret that was never set shows as an empty variable.
+    """
     runner.require_usable()
     ways = _SIGN_INS.get(runner.name, ())
     given = {name: value.strip() for name, value in os.environ.items() if name.startswith(ways)}
@@ -50,6 +58,55 @@ def require_ready(runner: Runner) -> None:
 
 
 def is_no_fault_of_item(error: ClawsweepError) -> bool:
-    """GitHub or the provider cannot serve now, so the item waits for another run."""
+    """Return whether GitHub or the provider cannot serve now, so that the item waits for another run."""
     outside = (Exit.PROVIDER_UNAVAILABLE, Exit.QUOTA, Exit.USAGE)
     return isinstance(error, GitHubError) or error.status in outside or error.code == "handoff-pending"
+
+
+@dataclass
+class ModelCalls:
+    """Makes the model calls of intake and the digest, with one cap, a log of tokens and a stop after failures."""
+
+    bot: Bot
+    runner: Runner
+    cap: int
+    kept: int = 1  # for the digest
+    failures: list[ClawsweepError] = field(default_factory=list)
+    _in_a_row: int = 0
+
+    @classmethod
+    def open(cls, bot: Bot, choice: ProviderChoice, claude_model: str | None, cap: int) -> "ModelCalls":
+        cap = choice.max_calls or cap
+        default = ProviderConfig(name="claude", model="claude-sonnet-4-6")
+        runner = lane_runner(bot, bot.config.intake, choice._replace(max_calls=cap), default, claude_model)
+        return cls(bot, runner, cap)
+
+    @property
+    def may_go_on(self) -> bool:
+        return self.runner.usage.calls < self.cap - self.kept and self._in_a_row < _FAILURES_IN_A_ROW
+
+    def start_pass(self) -> None:
+        self._in_a_row = 0
+
+    def ask(self, task: str, subject: str, prompt: str, answer: type[A]) -> A | None:
+        """Return the model's answer, or None after a failure, which is logged and kept."""
+        usage = self.runner.usage
+        tokens_in, tokens_out = usage.input_tokens, usage.output_tokens
+        try:
+            result = self.runner.ask(task, prompt, answer)
+        except ClawsweepError as error:
+            log.warning("no answer for %s: %s", subject, error.message)
+            self.failures.append(error)
+            self._in_a_row += error.code != "handoff-pending"
+            return None
+        finally:
+            spent = f"tokens in={usage.input_tokens - tokens_in} out={usage.output_tokens - tokens_out}"
+            self.bot.progress(f"{subject} {spent}")
+        self._in_a_row = 0
+        return result
+
+    def raise_if_unusable(self) -> None:
+        """Raise the error of a provider that could not serve. A missing key must not pass for a quiet day."""
+        for error in self.failures:
+            if is_no_fault_of_item(error) and error.code != "budget-spent":
+                raise error

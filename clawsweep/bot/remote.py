@@ -1,4 +1,4 @@
-"""Fetching the target with git, and checking it out."""
+"""Fetches the target repository with git, and checks it out."""
 
 import os
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ def fetch(bot: Bot, git: Git, remote: str, *specs: str) -> None:
 
 
 def narrow(git: Git, folders: Iterable[str] = ()) -> None:
-    """Later checkouts have only these folders, the files beside the way to them, and the project's config."""
+    """Limit later checkouts to these folders, the files in their parent folders, and the project's config."""
     git.raw("sparse-checkout", "init", "--cone")
     git.raw("sparse-checkout", "set", "--stdin", stdin="\n".join([DEFAULT_STATE_DIR, *folders]).encode())
 
@@ -39,7 +39,10 @@ def check_out(git: Git, commit: str) -> None:
 
 
 def signed_in(bot: Bot) -> dict[str, str]:
-    """Without the user's settings, whose helpers could store our token or supply a person's."""
+    """Return the environment in which git uses the bot's token.
+
+    The user's settings are left out, since their helpers could store our token or supply a person's.
+    """
     site = urlsplit(bot.site)
     return {
         "GITHUB_TOKEN": os.environ["GITHUB_TOKEN"].strip(),

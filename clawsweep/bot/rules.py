@@ -1,5 +1,6 @@
-"""Who is a maintainer, and what no lane may close."""
+"""Decides who is a maintainer, and which items no lane may close."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from clawsweep.bot.config import BotConfig
@@ -11,6 +12,8 @@ _MAINTAINER_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 class Block(NamedTuple):
+    """What was done with a proposal instead of, or by, closing it, with the reason in words."""
+
     action: str
     reason: str
 
@@ -28,7 +31,10 @@ def is_by_maintainer(config: BotConfig, entry: Json) -> bool:
 
 
 def can_push(github: GitHub, login: str) -> bool | None:
-    """None where GitHub will not say. This sees the private members that author association hides."""
+    """Return whether the user can push, or None if GitHub will not say.
+
+    This finds the private members that author association hides.
+    """
     try:
         answer = github.find(f"collaborators/{login}/permission")
     except GitHubError as error:
@@ -39,7 +45,7 @@ def can_push(github: GitHub, login: str) -> bool | None:
 
 
 def close_block(github: GitHub, config: BotConfig, item: Item) -> Block | None:
-    """The first reason, of those that hold in every lane, why the item must stay open."""
+    """Return the first reason, of those that hold in every lane, why the item must stay open."""
     labels = config.labels
     if item.association is None:
         return Block("skipped_maintainer_authored", "the token cannot see author association")
@@ -54,3 +60,8 @@ def close_block(github: GitHub, config: BotConfig, item: Item) -> Block | None:
     if label := item.label_among([*labels.stop, labels.autofix, labels.automerge]):
         return Block("skipped_close_exempt_label", f"it has the label {label}")
     return Block("skipped_locked_conversation", "its conversation is locked") if item.locked else None
+
+
+def holding(reasons: Mapping[str, object]) -> list[str]:
+    """Return the reasons whose conditions are true."""
+    return [reason for reason, holds in reasons.items() if holds]

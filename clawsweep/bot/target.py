@@ -1,15 +1,18 @@
-"""What every lane works with: the target repository, the config, and the folder that holds the bot's state."""
+"""The `Bot` object that every lane gets: the target repository, the config and the state folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from filelock import Timeout
+
 from clawsweep.bot.config import CONFIG_NAME, BotConfig
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import GitHub, check_repository
+from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.workspace import Workspace
 
 
@@ -18,7 +21,11 @@ class Bot:
     workspace: Workspace
     config: BotConfig
     named_repo: str | None
-    progress: Callable[..., None]
+    listener: Listener = ignore
+
+    def progress(self, stage: str, /, **details: object) -> None:
+        """Send a progress event to the listener."""
+        self.listener(Progress(stage, details))
 
     @cached_property
     def repo(self) -> str:
@@ -46,7 +53,10 @@ class Bot:
 
     @cached_property
     def github(self) -> GitHub:
-        """It only reads until `allow_writes`. No other source of a token is tried: it could be a person's."""
+        """The GitHub client, which only reads until `allow_writes`.
+
+        Only GITHUB_TOKEN is tried, since a token from another source could be a person's.
+        """
         repo, token = self.repo, os.environ.get("GITHUB_TOKEN", "")
         if not token.strip():
             raise ClawsweepError(
@@ -59,6 +69,7 @@ class Bot:
         return str(self.github.get("")["default_branch"])
 
     def allow_writes(self) -> None:
+        """Let the GitHub client write, unless its token is a person's and nobody chose that."""
         if (person := self.github.person) and person.lower() != self.named_login.lower():
             message = f"GITHUB_TOKEN is {person}'s personal token, so the bot would write under that name"
             hint = f"Use an App's or a workflow's token, or accept this with CLAWSWEEPER_BOT_LOGIN={person}."
@@ -66,10 +77,8 @@ class Bot:
         self.github.writable = True
 
     @contextmanager
-    def alone(self, lane: str) -> Iterator[None]:
-        """Keeps a second run of the lane out of this state folder."""
-        from filelock import Timeout
-
+    def lock(self, lane: str) -> Iterator[None]:
+        """Hold the lane's lock, which keeps a second run of it out of this state folder."""
         try:
             held = self.workspace.store.lock(f"{lane}-{self.slug}").acquire(timeout=0)
         except Timeout:

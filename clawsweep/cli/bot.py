@@ -1,16 +1,13 @@
-"""`clawsweep bot init`."""
-
-import re
+"""`clawsweep bot init`: write the bot's config and workflows."""
 
 import click
 
 from clawsweep.bot.config import CONFIG_NAME
-from clawsweep.bot.setup import starter_files, write_files
+from clawsweep.bot.setup import set_up
 from clawsweep.bot.target import Bot
 from clawsweep.cli.bot_options import bot_options, option
 from clawsweep.cli.parsing import Group
 from clawsweep.cli.session import Session
-from clawsweep.errors import ClawsweepError, Exit
 
 _NEXT = """
 Nothing is closed or labelled until you ask. Before the first run, set in this repository's Actions settings:
@@ -35,19 +32,7 @@ def command() -> None:
 @option("--force", is_flag=True, help="Replace workflows that exist. The config is never replaced.")
 def init(session: Session, bot: Bot, provider: str | None, force: bool) -> None:
     """Write the bot's config and workflows, in the target repository or in one of the bot's own."""
-    git, config = bot.workspace.git, bot.config
-    origin = re.search(r"[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?\Z", (git and git.remote_url()) or "")
-    config.repository = config.repository or bot.named_repo or (origin and origin[1])
-    if (bot.root / CONFIG_NAME).exists() and provider:
-        raise ClawsweepError(
-            f"{CONFIG_NAME} exists", Exit.USAGE, "Set the providers there, then run this with --force."
-        )
-    for lane, default in ((config.sweep, "codex"), (config.intake, "claude"), (config.implement, "codex")):
-        lane.provider = provider or lane.provider or default
-    in_target = bool(origin and origin[1].lower() == bot.repo.lower())
-    result = write_files(bot.root, starter_files(bot, config, in_target=in_target), force=force)
-    lines = [
-        f"{verb} {path}" for verb, paths in (("wrote", result["written"]), ("kept", result["kept"])) for path in paths
-    ]
-    advice = "\n".join([_NEXT, *([] if in_target else [_APP]), _PULLS]).format(config=CONFIG_NAME, repo=bot.repo)
-    session.emit({"repository": bot.repo, **result}, "\n".join([*lines, advice]))
+    result = set_up(bot, provider, force=force)
+    lines = [f"{verb} {path}" for verb, paths in (("wrote", result.written), ("kept", result.kept)) for path in paths]
+    advice = "\n".join([_NEXT, *([] if result.in_target else [_APP]), _PULLS]).format(config=CONFIG_NAME, repo=bot.repo)
+    session.emit({"repository": bot.repo, "written": result.written, "kept": result.kept}, "\n".join([*lines, advice]))

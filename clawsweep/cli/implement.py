@@ -1,26 +1,25 @@
 """`clawsweep implement`: turn a vetted issue into one pull request."""
 
+import json
 from pathlib import Path
 
 import click
 
-from clawsweep.bot.implement.handover import handover_path
-from clawsweep.bot.implement.job import require_job
-from clawsweep.bot.implement.progress import Progress
-from clawsweep.bot.implement.status import show_progress
+from clawsweep.bot.implement import run
+from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
-from clawsweep.cli import implement_queue
-from clawsweep.cli.bot_options import COUNT, PATH, bot_options, option, remote_option
+from clawsweep.cli.bot_options import COUNT, PATH, bot_options, option, remote_option, store_options
 from clawsweep.cli.parsing import Group
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session
+from clawsweep.output import escape
 from clawsweep.providers.settings import ProviderChoice
 
 _number = click.argument("number", type=COUNT)
 _artifact_dir = option("--artifact-dir", type=PATH, default="artifacts/implement", help="Holds the worker's result.")
 
 
-@click.group("implement", cls=Group, commands=implement_queue.COMMANDS)
+@click.group("implement", cls=Group)
 def command() -> None:
     """Turn a vetted issue into one pull request: route or admit, then work, then publish. It never merges."""
 
@@ -35,13 +34,7 @@ def work(
     session: Session, bot: Bot, number: int, artifact_dir: Path, remote: str | None, provider: ProviderChoice
 ) -> None:
     """Plan, edit, validate and review in a temporary clone. Give it a token that can only read."""
-    from clawsweep.bot.implement.worker import Worker
-    from clawsweep.bot.remote import remote_of
-
-    with bot.alone(f"job-{number}"):
-        worker = Worker(bot, require_job(bot, number), remote_of(bot, remote), provider)
-        worker.run(output := handover_path(artifact_dir, number))
-    handover = worker.handover
+    handover, output = run.work(bot, number, artifact_dir, remote, provider)
     result = {"issue": number, "result": handover.result, "reason": handover.reason, "artifact": str(output)}
     session.emit(result | {"proof": handover.patch and handover.patch.proof, "files": list(handover.files)})
 
@@ -54,17 +47,7 @@ def work(
 @option("--skip-status", is_flag=True, help="Leave the status comment to `implement status`.")
 def publish(session: Session, bot: Bot, number: int, artifact_dir: Path, remote: str | None, skip_status: bool) -> None:
     """Check the worker's result again, push it, and open or update the pull request. Calls no model."""
-    from clawsweep.bot.implement.publisher import Publisher
-    from clawsweep.bot.remote import remote_of
-
-    with bot.alone(f"job-{number}"):
-        job = require_job(bot, number)
-        publisher = Publisher(bot, job, progress := Progress.of(bot, job), remote_of(bot, remote))
-        bot.allow_writes()
-        publisher.publish(handover_path(artifact_dir, number))
-        if not skip_status:
-            show_progress(bot, job, progress)
-    _emit(session, number, progress)
+    _emit(session, number, run.publish(bot, number, artifact_dir, remote, with_status=not skip_status))
 
 
 @command.command()
@@ -72,13 +55,68 @@ def publish(session: Session, bot: Bot, number: int, artifact_dir: Path, remote:
 @bot_options
 def status(session: Session, bot: Bot, number: int) -> None:
     """Bring the status comment of a job that someone asked for up to date."""
-    with bot.alone(f"job-{number}"):
-        job = require_job(bot, number)
-        bot.allow_writes()
-        show_progress(bot, job, progress := Progress.of(bot, job))
-    _emit(session, number, progress)
+    _emit(session, number, run.update_status(bot, number))
 
 
-def _emit(session: Session, number: int, progress: Progress) -> None:
-    result = {"issue": number, "outcome": progress.outcome, "reason": progress.reason}
-    session.emit(result | {"pullRequest": progress.pull_request})
+def _emit(session: Session, number: int, state: run.JobState) -> None:
+    result = {"issue": number, "outcome": state.outcome, "reason": state.reason}
+    session.emit(result | {"pullRequest": state.pull_request})
+
+
+@command.command()
+@bot_options
+@option("--execute", is_flag=True, help="Make jobs and reply, as CLAWSWEEPER_COMMENT_ROUTER_EXECUTE=1 does.")
+@option("--lookback-hours", type=click.IntRange(1, 24 * 365), default=24, help="How far back the first run reads.")
+def route(session: Session, bot: Bot, execute: bool, lookback_hours: int) -> None:
+    """Handle the commands in new comments. A dry run unless told to execute."""
+    handled = run.route(bot, lookback_hours, execute=execute)
+    is_live = bot.github.writable
+    lines = [] if is_live else ["Dry run: nothing was changed. --execute carries these commands out."]
+    lines += [f"#{each.number} {each.command} by {each.author}: {each.action} ({each.reason})" for each in handled]
+    result = {"dryRun": not is_live, "commands": [each.model_dump() for each in handled]}
+    session.emit(result, _text([*lines, f"commands: {len(handled)}"]))
+
+
+@command.command()
+@store_options
+@option("--item-number", type=COUNT, help="This issue, even if its review has an audit.")
+def admit(session: Session, bot: Bot, store: RecordStore, item_number: int | None) -> None:
+    """Make jobs of the reviews that meet an automatic route. Writes nothing to GitHub."""
+    admission = run.admit(bot, store, item_number)
+    lines = [f"#{audit.number} {audit.decision}: {audit.reason}" for audit in admission.audits]
+    result = {"audits": [audit.model_dump() for audit in admission.audits], "waiting": admission.waiting}
+    session.emit(
+        result, _text([*lines, f"audits: {len(admission.audits)}, waiting for room: {len(admission.waiting)}"])
+    )
+
+
+@command.command("dispatch")
+@bot_options
+def hand_out(session: Session, bot: Bot) -> None:
+    """Print, as JSON, the jobs and the requested reviews to start now, and mark them as started."""
+    result = run.hand_out(bot)
+    session.emit(result, json.dumps(result))
+
+
+@command.command("post-reviews")
+@bot_options
+@option("--artifact-dir", type=PATH, default="artifacts/reviews", help="Where `sweep review` put its records.")
+def post_reviews(session: Session, bot: Bot, artifact_dir: Path) -> None:
+    """Post the reviews that were asked for, each in its item's one review comment."""
+    if not artifact_dir.is_dir():
+        raise click.UsageError(f"--artifact-dir {artifact_dir} is not a folder.")
+    posted = run.post_reviews(bot, artifact_dir)
+    session.emit({"posted": posted}, f"posted: {len(posted)}")
+
+
+@command.command("explain")
+@click.argument("number", type=COUNT)
+@store_options
+def trace(session: Session, bot: Bot, store: RecordStore, number: int) -> None:
+    """Say from the records why an issue got a pull request, or only a review. NUMBER may be the pull request's."""
+    result = run.explain(bot, store, number)
+    session.emit(result, _text([*result["answer"], "", *result["trace"]]))
+
+
+def _text(lines: list[str]) -> str:
+    return "\n".join(map(escape.line, lines))

@@ -5,20 +5,14 @@ from typing import Any
 
 import click
 
-from clawsweep.bot.calls import Calls
-from clawsweep.bot.intake.prompt import system_prompt
-from clawsweep.bot.intake.redirects import refuse_placeholders
-from clawsweep.bot.intake.triage import TriagePass
-from clawsweep.bot.items import open_items
-from clawsweep.bot.models import require_ready
+from clawsweep.bot.intake.run import TriageOptions, run_intake, system_prompt
+from clawsweep.bot.models import ModelCalls
 from clawsweep.bot.target import Bot
 from clawsweep.cli.bot_options import COUNT, option
-from clawsweep.cli.digest import daily_options, digest_text, is_live, write_digest
+from clawsweep.cli.digest import daily_options, digest_json, digest_text, is_live
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
-from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.output import escape
-from clawsweep.text import plural
 
 
 @click.command("intake", cls=Command)
@@ -39,7 +33,7 @@ from clawsweep.text import plural
 def command(
     session: Session,
     bot: Bot,
-    calls: Calls,
+    calls: ModelCalls,
     dry_run: bool | None,
     lookback_hours: int,
     issue: int | None,
@@ -50,44 +44,21 @@ def command(
     """Label new issues, redirect those that belong elsewhere, and write the digest. Dry by default."""
     if print_prompt:
         return session.emit({"prompt": (prompt := system_prompt(bot))}, escape.block(prompt))
-    require_ready(calls.runner)
-    if live := (dry_run is False if issue else is_live(dry_run)):
-        refuse_placeholders(bot.config.intake)
-        bot.allow_writes()
-    with_digest = not (issue or skip_digest)
-    calls.kept = int(with_digest)
-    with bot.alone("intake"):
-        issues = [item for item in open_items(bot.github) if item.kind == "issue"]
-        triage = TriagePass(bot, calls, issues, **rules)
-        result: dict[str, Any] = {"dryRun": not live}
-        try:
-            _sort(triage, issue)
-            if with_digest:
-                result |= write_digest(
-                    bot, calls, list(map(triage.as_it_now_is, issues)), lookback_hours, triage.doubts
-                )
-        finally:  # what was done is reported even if the rest fails
-            result |= {
-                "decisions": triage.report(private=bool(issue)),
-                "failed": triage.failed,
-                "deferred": triage.deferred,
-            }
-            session.emit(result | {"usage": calls.runner.usage.as_json()}, _text(result))
-    calls.raise_if_unusable()
-    if triage.failed:
-        raise ClawsweepError(
-            f"{plural(len(triage.failed), 'issue')} could not be sorted", hint="The next run tries again."
-        )
+    live = dry_run is False if issue else is_live(dry_run)
+    hours = None if issue or skip_digest else lookback_hours
+    done = run_intake(bot, calls, TriageOptions(**rules), live=live, only=issue, digest_hours=hours)
+    result = {
+        "dryRun": not live,
+        **(digest_json(done.digest) if done.digest else {}),
+        "decisions": done.triage.report(private=bool(issue)),
+        "failed": done.triage.failed,
+        "deferred": done.triage.deferred,
+        "usage": calls.runner.usage.as_json(),
+    }
+    session.emit(result, "\n\n".join([_text(result), *([digest_text(done.digest)] if done.digest else [])]))
+    if done.error:
+        raise done.error
     return None
-
-
-def _sort(triage: TriagePass, number: int | None) -> None:
-    if number is None:
-        triage.run()
-    elif issue := next((each for each in triage.issues if each.number == number), None):
-        triage.triage(issue)
-    else:
-        raise ClawsweepError(f"#{number} is not an open issue of {triage.bot.repo}", Exit.USAGE)
 
 
 def _text(result: Mapping[str, Any]) -> str:
@@ -99,4 +70,4 @@ def _text(result: Mapping[str, Any]) -> str:
         )
         lines += [f"    {escape.line(text)}" for text in (row["reasoning"], row["comment"]) if text]
     counts = (f"{name}: {len(result[name])}" for name in ("decisions", "failed", "deferred"))
-    return "\n".join([*lines, ", ".join(counts), *(["", digest_text(result)] if "digest" in result else [])])
+    return "\n".join([*lines, ", ".join(counts)])

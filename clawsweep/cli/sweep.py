@@ -1,103 +1,121 @@
 """`clawsweep sweep`: review a GitHub backlog, and close the few items that pass every guard."""
 
 import re
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from clawsweep.bot.items import open_items
-from clawsweep.bot.sweep.apply import Applier, ApplyOptions
-from clawsweep.bot.sweep.publish import publish, readme_of
-from clawsweep.bot.sweep.readme import write_status
-from clawsweep.bot.sweep.reconcile import reconcile
-from clawsweep.bot.sweep.store import Shelf
+from clawsweep.bot.sweep.run import ApplyOptions, Sweep, SweepModel, SweepResult, set_status
 from clawsweep.bot.target import Bot
 from clawsweep.cli import sweep_options as flags
-from clawsweep.cli import sweep_reviews
 from clawsweep.cli.bot_options import PATH, bot_options, option
 from clawsweep.cli.parsing import Group
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
+from clawsweep.text import json_text
+
+_SHARDS = click.IntRange(1, 256)  # the most jobs that an Actions matrix may have
 
 
-@click.group("sweep", cls=Group, commands=[sweep_reviews.run, sweep_reviews.plan, sweep_reviews.review])
+@click.group("sweep", cls=Group)
 def command() -> None:
     """Review a GitHub backlog and propose closes. Only apply-decisions and --apply-closures write to GitHub."""
 
 
-@command.command("apply-artifacts")
-@flags.shelf_options
-@option("--artifact-dir", type=PATH, default="artifacts", help="Searched at any depth for records.")
-@option("--skip-reconcile", is_flag=True)
-@flags.max_pages
+@command.command()
+@flags.sweep_options
+@flags.review_options
 @flags.dashboard_file
-def apply_artifacts(
-    session: Session,
-    bot: Bot,
-    shelf: Shelf,
-    artifact_dir: Path,
-    skip_reconcile: bool,
-    max_pages: int,
-    dashboard_file: Path | None,
-) -> None:
-    """File the records of finished reviews. Never comments or closes."""
-    readme = readme_of(bot, dashboard_file)
-    with bot.alone("sweep"):
-        filed = shelf.file_artifacts(artifact_dir)
-        write_status(readme, "Review finished", [f"Records filed: {filed['filed']}"])
-        session.emit({**filed, **publish(bot, shelf, max_pages, readme, reconciling=not skip_reconcile)})
-
-
-@command.command("apply-decisions")
-@flags.shelf_options
-@flags.apply_options
-@option("--skip-dashboard", is_flag=True)
-@option("--dry-run", is_flag=True, help="Run the guards and say what would be closed.")
-@flags.max_pages
-@flags.dashboard_file
-def apply_decisions(
-    session: Session,
-    bot: Bot,
-    shelf: Shelf,
-    applying: ApplyOptions,
-    skip_dashboard: bool,
-    dry_run: bool,
-    max_pages: int,
-    dashboard_file: Path | None,
-) -> None:
-    """Close the proposals whose items have not changed. Calls no model."""
-    readme = readme_of(bot, dashboard_file)
-    show = (lambda *_: None) if skip_dashboard else partial(write_status, readme)
-    applier = Applier(bot, applying, shelf.save, show, bot.root / "apply-report.json", dry_run)
-    with bot.alone("sweep"):
-        applier.apply(shelf.items.values())
-        totals = {"processed": len(applier.report), "wouldClose" if dry_run else "closed": applier.closes}
-        lines = [escape.line("#{number} {action}: {reason}".format_map(entry)) for entry in applier.report]
-        session.emit({**totals, "results": applier.report}, "\n".join([*lines, scalar_lines(totals)]))
-        if not (skip_dashboard or dry_run):
-            publish(bot, shelf, max_pages, readme, reconciling=False)
-
-
-@command.command("reconcile")
-@flags.shelf_options
-@option("--dry-run", is_flag=True, help="Count, and move nothing.")
-@flags.max_pages
-def reconcile_records(session: Session, bot: Bot, shelf: Shelf, dry_run: bool, max_pages: int) -> None:
-    """Move records to match what is open on GitHub."""
-    with bot.alone("sweep"):
-        numbers = {item.number for item in open_items(bot.github, max_pages)}
-        session.emit({**reconcile(bot, shelf, numbers, dry_run=dry_run), "dryRun": dry_run})
+@flags.model_options
+def run(session: Session, sweep: Sweep, model: SweepModel, **values: Any) -> None:
+    """Plan, review, file the records and redraw the dashboard, on this machine."""
+    _print_review(session, model, sweep.run(model, **values))
 
 
 @command.command()
-@flags.shelf_options
-@flags.max_pages
+@flags.sweep_options
+@flags.batch_size
+@option("--shard-count", type=_SHARDS, default=40)
+@flags.model_options
+def plan(session: Session, sweep: Sweep, **values: Any) -> None:
+    """Print the items that are due, dealt to shards, as JSON."""
+    result = sweep.plan(**values)
+    session.emit(result, json_text(result))
+
+
+@command.command()
+@flags.sweep_options
+@flags.review_options
+@option("--artifact-dir", type=PATH, default="artifacts/reviews", help="Where the new records go.")
+@option("--shard-index", type=click.IntRange(min=0), default=0)
+@option("--shard-count", type=_SHARDS, default=1)
+@option("--only-due", is_flag=True, help="Pass over a named item that is not due, as for a plan's shard.")
+@flags.model_options
+def review(session: Session, sweep: Sweep, model: SweepModel, **values: Any) -> None:
+    """Review one shard, and write a record for each item into the artifact folder."""
+    if not values["numbers"] and values["shard_index"] >= values["shard_count"]:
+        raise click.UsageError("--shard-index counts from 0, and must be below --shard-count.")
+    _print_review(session, model, sweep.review(model, **values))
+
+
+def _print_review(session: Session, model: SweepModel, result: SweepResult) -> None:
+    batch = result.batch
+    session.emit(
+        {
+            "reviewed": len(batch.reviewed) - len(batch.failed),
+            "proposed": sum(record.is_proposal for record in batch.reviewed),
+            "closed": result.closed,
+            "failed": len(batch.failed),
+            "skipped": len(batch.skipped),
+            "deferred": len(batch.deferred),
+            "usage": model.runner.usage.as_json(),
+        }
+    )
+    if batch.error:
+        raise batch.error
+
+
+@command.command("apply-artifacts")
+@flags.sweep_options
+@option("--artifact-dir", type=PATH, default="artifacts", help="Searched at any depth for records.")
+@option("--skip-reconcile", is_flag=True)
 @flags.dashboard_file
-def dashboard(session: Session, bot: Bot, shelf: Shelf, max_pages: int, dashboard_file: Path | None) -> None:
+def apply_artifacts(session: Session, sweep: Sweep, artifact_dir: Path, skip_reconcile: bool) -> None:
+    """File the records of finished reviews. Never comments or closes."""
+    session.emit(sweep.apply_artifacts(artifact_dir, reconciling=not skip_reconcile))
+
+
+@command.command("apply-decisions")
+@flags.sweep_options
+@flags.apply_options
+@option("--skip-dashboard", is_flag=True)
+@option("--dry-run", is_flag=True, help="Run the guards and say what would be closed.")
+@flags.dashboard_file
+def apply_decisions(
+    session: Session, sweep: Sweep, applying: ApplyOptions, skip_dashboard: bool, dry_run: bool
+) -> None:
+    """Close the proposals whose items have not changed. Calls no model."""
+    done = sweep.apply_decisions(applying, dry_run=dry_run, dashboard=not skip_dashboard)
+    totals = {"processed": len(done.report), "wouldClose" if dry_run else "closed": done.closes}
+    lines = [escape.line("#{number} {action}: {reason}".format_map(entry)) for entry in done.report]
+    session.emit({**totals, "results": done.report}, "\n".join([*lines, scalar_lines(totals)]))
+
+
+@command.command()
+@flags.sweep_options
+@option("--dry-run", is_flag=True, help="Count, and move nothing.")
+def reconcile(session: Session, sweep: Sweep, dry_run: bool) -> None:
+    """Move records to match what is open on GitHub."""
+    session.emit({**sweep.reconcile(dry_run=dry_run), "dryRun": dry_run})
+
+
+@command.command()
+@flags.sweep_options
+@flags.dashboard_file
+def dashboard(session: Session, sweep: Sweep) -> None:
     """Redraw the dashboard."""
-    readme = readme_of(bot, dashboard_file)
-    session.emit({**publish(bot, shelf, max_pages, readme, reconciling=False), "dashboard": str(readme)})
+    session.emit({**sweep.redraw(reconciling=False), "dashboard": str(sweep.readme)})
 
 
 @command.command()
@@ -112,5 +130,5 @@ def status(
     """Rewrite only the dashboard's status block."""
     if run_url and not re.fullmatch(r"https?://[^\s<>]+", run_url):
         raise click.UsageError("--run-url is not an http or https address.")
-    write_status(readme := readme_of(bot, dashboard_file), state, detail, run_url)
+    readme = set_status(bot, dashboard_file, state, detail, run_url)
     session.emit({"state": state, "dashboard": str(readme)})

@@ -1,7 +1,7 @@
-"""The flags that the steps of a sweep share."""
+"""The flags that the subcommands of `clawsweep sweep` share."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,52 +9,43 @@ from typing import Any
 import click
 
 from clawsweep.bot.items import MAX_PAGES
-from clawsweep.bot.sweep.apply import ApplyOptions
-from clawsweep.bot.sweep.store import Shelf
+from clawsweep.bot.sweep.run import ApplyOptions, RecordStore, ReviewOptions, Sweep, sweep_model
 from clawsweep.bot.target import Bot
-from clawsweep.cli.bot_options import COUNT, PATH, Callback, bot_options, option, remote_option, with_options
+from clawsweep.cli.bot_options import (
+    COUNT,
+    PATH,
+    Callback,
+    option,
+    remote_option,
+    store_options,
+    with_options,
+)
 from clawsweep.cli.provider_options import provider_options
 
 _AMOUNT = click.IntRange(min=0)
 _DAYS = click.FloatRange(min=0)
-max_pages = option("--max-pages", type=COUNT, default=MAX_PAGES, help="Pages of 100 open items to read at most.")
 batch_size = option("--batch-size", type=COUNT, default=5, help="Items for each shard.")
 dashboard_file = option("--dashboard-file", type=PATH, help="The file with the dashboard.  [default: README.md]")
 
 
-@dataclass(frozen=True)
-class ReviewOptions:
-    target_dir: Path | None
-    remote: str | None
-    batch_size: int
-    max_pages: int
-    timeout_ms: int
-    tools: bool
-    apply_closures: bool
-    applying: ApplyOptions
-
-
-def shelf_options(command: Callback) -> Callback:
-    """`bot_options`, and `shelf: Shelf`."""
+def sweep_options(command: Callback) -> Callback:
+    """Add `store_options` and `--max-pages`, and pass on `sweep: Sweep` in place of the bot and its store."""
 
     @wraps(command)
-    def gather(bot: Bot, items_dir: Path | None, closed_dir: Path | None, **values: Any) -> Any:
-        return command(bot=bot, shelf=Shelf(bot, items_dir, closed_dir), **values)
+    def gather(bot: Bot, store: RecordStore, max_pages: int, dashboard_file: Path | None = None, **values: Any) -> Any:
+        return command(sweep=Sweep(bot, store, max_pages, dashboard_file), **values)
 
-    items = option("--items-dir", type=PATH, help="Records of open items.  [default: records/<slug>/items]")
-    closed = option("--closed-dir", type=PATH, help="Records of closed items.  [default: records/<slug>/closed]")
-    return bot_options(with_options(gather, items, closed))
+    pages = option("--max-pages", type=COUNT, default=MAX_PAGES, help="Pages of 100 open items to read at most.")
+    return store_options(with_options(gather, pages))
 
 
 def model_options(command: Callback) -> Callback:
-    """Passes on `model: SweepModel`, and `numbers`, the items that the user named."""
+    """Add the flags for the model and the items, and pass on `model: SweepModel` and the named `numbers`."""
 
     @wraps(command)
     def gather(**values: Any) -> Any:
-        from clawsweep.bot.sweep.settings import sweep_model
-
         flags = map(values.pop, ("provider", "codex_model", "codex_reasoning_effort", "codex_service_tier"))
-        model = sweep_model(values["bot"], *flags)
+        model = sweep_model(values["sweep"].bot, *flags)
         return command(model=model, numbers=_numbers(values.pop("item_number"), values.pop("item_numbers")), **values)
 
     with_options(
@@ -69,7 +60,7 @@ def model_options(command: Callback) -> Callback:
 
 
 def apply_options(command: Callback) -> Callback:
-    """Passes on `applying: ApplyOptions`."""
+    """Add the flags for closing, and pass on `applying: ApplyOptions`."""
 
     kinds = click.Choice(["issue", "pr", "pull_request", "all"])
     return with_options(
@@ -85,14 +76,13 @@ def apply_options(command: Callback) -> Callback:
 
 
 def review_options(command: Callback) -> Callback:
-    """Passes on `options: ReviewOptions`."""
+    """Add the flags for reviewing, and pass on `options: ReviewOptions`."""
     checkout = ("--target-dir", "--openclaw-dir", "target_dir")
     gather = with_options(
         _gathering(command, "options", ReviewOptions),
         option(*checkout, type=PATH, envvar="CLAWSWEEPER_TARGET_DIR", help="A clean clone.  [default: fetch one]"),
         remote_option,
         batch_size,
-        max_pages,
         option("--codex-timeout-ms", "--timeout-ms", "timeout_ms", type=COUNT, default=600_000, help="For each item."),
         option("--tools", is_flag=True, help="Let an agent read a private copy of the whole checkout."),
         option(

@@ -14,8 +14,8 @@ from clawsweep.bot.config import BotConfig, load_config
 from clawsweep.bot.implement.commands import intent_of, is_bare_command
 from clawsweep.bot.implement.issue import visible
 from clawsweep.bot.items import numbers_closed_by, parse_item
-from clawsweep.bot.sweep.readme import replace_part
-from clawsweep.bot.sweep.record import Record, read_record
+from clawsweep.bot.sweep.dashboard import replace_part
+from clawsweep.bot.sweep.record import ItemRecord, read_record
 from clawsweep.context.named_code import named_code
 from clawsweep.context.related_paths import related_paths
 from clawsweep.errors import ClawsweepError
@@ -31,7 +31,7 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
     max_leaves=4,
 )
-RECORD = Record(
+RECORD = ItemRecord(
     **dict.fromkeys(["title", "url", "author", "main_sha", "review_policy", "item_snapshot_hash"], "text"),
     **dict.fromkeys(["item_created_at", "item_updated_at", "reviewed_at"], ago()),
     repository="acme/widgets",
@@ -66,7 +66,7 @@ def test_a_damaged_record_is_skipped_or_can_be_written_again(tmp_path):
     damage = soup("[", "]", '"', "{", "\n", "---", ": ", "null", "\\ud800", "9" * 5000, "2020-01-01", most=4)
 
     @many
-    @given(st.sampled_from([*Record.model_fields, "other"]), VALUES.map(json.dumps) | damage)
+    @given(st.sampled_from([*ItemRecord.model_fields, "other"]), VALUES.map(json.dumps) | damage)
     @example("other", "[" * 400 + "]" * 400)
     @example("title", '"\\ud800"')
     def check(key, value):

@@ -3,7 +3,7 @@
 import os
 from types import SimpleNamespace
 
-from clawsweep.bot.sweep import own_clone as clones
+from clawsweep.bot.sweep import checkout as clones
 from clawsweep.state.cache import cache_folder
 from tests.support.project import Project
 

@@ -1,1 +1,1 @@
-"""The daily digest of issues and pull requests that want a maintainer."""
+"""The daily digest of the issues and pull requests that need a maintainer. `run` is its entry point."""

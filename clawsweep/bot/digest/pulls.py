@@ -1,10 +1,10 @@
-"""The pull requests that wait for a maintainer, each in a line. Nothing is posted on them."""
+"""Lists the pull requests that wait for a maintainer, each with the model's summary. Nothing is posted on them."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from clawsweep.bot.calls import Calls
 from clawsweep.bot.items import Item, fetch_item, numbers_closed_by, parse_item
+from clawsweep.bot.models import ModelCalls
 from clawsweep.bot.prompts import clip, clip_line, instructions, joined, patch_text, quote
 from clawsweep.bot.rules import is_by_maintainer
 from clawsweep.bot.target import Bot
@@ -29,18 +29,18 @@ class PullSummary(Answer):
     concerns: list[str]
 
 
-class Waiting(NamedTuple):
+class PendingPull(NamedTuple):
     pull: Item
     summary: PullSummary | None
 
 
-def waiting_pulls(bot: Bot, calls: Calls) -> tuple[list[Waiting], int]:
-    """The most recently updated first, and the number that were not examined."""
+def pending_pulls(bot: Bot, calls: ModelCalls) -> tuple[list[PendingPull], int]:
+    """Return the unreviewed pull requests, last updated first, and the number that were not examined."""
     listed = bot.github.pages("pulls", state="open", sort="updated", direction="desc")
     pulls = [pull for pull in listed if not pull.get("draft")]
     calls.start_pass()
     unreviewed = (parse_item(pull) for pull in pulls[:MOST_EXAMINED] if not _is_reviewed(bot, pull))
-    waiting = [Waiting(pull, _summary(bot, calls, pull) if calls.may_go_on else None) for pull in unreviewed]
+    waiting = [PendingPull(pull, _summary(bot, calls, pull) if calls.may_go_on else None) for pull in unreviewed]
     return waiting, len(pulls[MOST_EXAMINED:])
 
 
@@ -54,7 +54,7 @@ def _is_reviewed(bot: Bot, pull: Json) -> bool:
     )
 
 
-def _summary(bot: Bot, calls: Calls, pull: Item) -> PullSummary | None:
+def _summary(bot: Bot, calls: ModelCalls, pull: Item) -> PullSummary | None:
     prompt = _prompt(bot, pull, list(bot.github.pages(f"pulls/{pull.number}/files")))
     cache, key = Cache("pull-summaries"), digest(calls.runner.fingerprint, prompt)
     if known := cache.get(key):

@@ -40,13 +40,16 @@ class Clone:
         self.tip = self.git.commit(f"refs/fetched/{job.target_branch}")
 
     def narrow_to(self, paths: Iterable[str]) -> None:
-        """Raises Rejected."""
+        """Limit later checkouts to the folders of these paths. Raises Rejected for an unsafe path."""
         root = self.git.root
         folders = {plain_place(root, path).parent.relative_to(root).as_posix() for path in paths} - {"."}
         narrow(self.git, folders)
 
     def check_out(self, commit: str) -> Workspace:
-        """Its records are kept with the bot's own, so none that the target tracks counts."""
+        """Check the commit out and return its workspace.
+
+        Its state is kept with the bot's own, so no record that the target tracks counts.
+        """
         check_out(self.git, commit)
         workspace = open_workspace(self.git.root, str(self.bot.workspace.store.path("implement", self.job.cluster_id)))
         provider = self.bot.workspace.config.provider

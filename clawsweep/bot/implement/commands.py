@@ -1,4 +1,4 @@
-"""Reading a command from a comment."""
+"""Recognises the bot's commands, such as `@clawsweeper implement`, in a comment."""
 
 import re
 from typing import Literal
@@ -14,7 +14,10 @@ _WORDS = r"(?:(?P<review>(?:re-?)?review)|implement|build|create +pr|fix(?: +iss
 
 
 def intent_of(body: str, mention: str) -> Intent | None:
-    """A command has a line of its own, so that "@bot build failed again" is none."""
+    """Return what the comment commands, if anything.
+
+    A command needs a line of its own, so that "@bot build failed again" is none.
+    """
     found = re.search(f"{_command(mention)}(?::.*)?$", _SHOWN_ONLY.sub("> \n", body.replace("\r\n", "\n")))
     return ("review" if found["review"] else "implement") if found else None
 

@@ -1,11 +1,11 @@
-"""From a handover to a commit, by the publisher's own checks. None of the target's code runs."""
+"""Checks the worker's patch again and makes the commit to publish. None of the target's code runs."""
 
 import re
 
 from clawsweep.bot.implement.clone import Clone
 from clawsweep.bot.implement.handover import Handover
+from clawsweep.bot.implement.job import Blocked
 from clawsweep.bot.implement.patch_rules import check_places, check_proof, check_reviewed, configured_checks
-from clawsweep.bot.implement.progress import Blocked
 from clawsweep.bot.prompts import clip_line
 from clawsweep.fix.commit import commit_diff
 from clawsweep.fix.contents import read_contents, text_of
@@ -23,7 +23,10 @@ def title_of(handover: Handover, number: int) -> str:
 
 
 def checked_commit(clone: Clone, handover: Handover) -> str:
-    """On top of the handover's base, which must be part of main or of the job's branch. Raises Blocked."""
+    """Return a commit of the handover's patch on its base, or raise Blocked.
+
+    The base must be part of main or of the job's branch.
+    """
     git, base = clone.git, handover.base
     line = clone.tip if handover.is_repair else clone.main
     try:
@@ -35,13 +38,19 @@ def checked_commit(clone: Clone, handover: Handover) -> str:
 
 
 def is_pushed(clone: Clone, commit: str) -> bool:
-    """By content: a run that was killed after its push made another commit of the same patch."""
+    """Return whether the branch has the commit's content.
+
+    A run that was killed after its push made another commit of the same patch.
+    """
     trees = clone.git.text("rev-parse", f"{commit}^{{tree}}", f"{clone.tip}^{{tree}}").split() if clone.tip else []
     return len(set(trees)) == 1
 
 
 def continuing_branch(clone: Clone, handover: Handover, commit: str) -> str:
-    """A first patch replaces the content that a killed run pushed, and needs no force to do so."""
+    """Return a commit of the same content that follows the branch's tip.
+
+    It replaces what a killed run pushed, with no forced push.
+    """
     git, tip = clone.git, clone.tip
     if tip is None or git.is_ancestor(tip, commit):
         return commit

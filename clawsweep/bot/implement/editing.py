@@ -1,14 +1,14 @@
-"""The fix loop, given an issue or a review's findings, with the branch review as its last check."""
+"""Runs the fix loop for an issue or for a review's findings, with a review of the branch as its last check."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from clawsweep.bot.implement.handover import Handover
+from clawsweep.bot.implement.job import Blocked
 from clawsweep.bot.implement.patch_rules import check_places, check_proof, check_reviewed, configured_checks
 from clawsweep.bot.implement.planning import code_part
-from clawsweep.bot.implement.progress import Blocked
-from clawsweep.bot.implement.self_review import review_branch
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.commands import Check
@@ -19,7 +19,11 @@ from clawsweep.fix.validation import execute, output_of
 from clawsweep.fix.worktree import exclusive
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice, count_from
+from clawsweep.repo.change import ChangeChoice
+from clawsweep.review.pipeline import review
+from clawsweep.review.request import ReviewRequest
 from clawsweep.source.index import Index
+from clawsweep.state.findings import Finding
 from clawsweep.state.patches import CommandResult, PatchAttempt
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
@@ -39,7 +43,7 @@ class Editor:
     recheck: Callable[[], object]  # before each round; raises if the job must halt
 
     def edit(self, text: str, names: list[str], *, needs_failing_test: bool) -> None:
-        """Puts the patch that held into the handover, or raises."""
+        """Run the fix loop and put its patch into the handover, or raise an error if no patch held."""
         self._deadline = time.monotonic() + _EXECUTION_SECONDS
         task = Task(
             text=text,
@@ -54,9 +58,7 @@ class Editor:
         )
         self._set_up()
         with exclusive(self.workspace):
-            result = run_task(
-                self.workspace, self.runner, task, lambda event: self.bot.progress(event.stage, **event.details)
-            )
+            result = run_task(self.workspace, self.runner, task, self.bot.listener)
         if not (patch := result.patch):
             problem = (
                 f"no patch held in {plural(len(result.attempts), 'round')}; the last: {result.attempts[-1].failure}"
@@ -86,12 +88,49 @@ class Editor:
         if patch.proof == "unvalidated" and (broken := _last_failure(patch)):
             raise Blocked(f"`{broken.command}` fails without the patch too: {output_of(broken)[-400:]}")
         check_proof(patch, task.checks, needs_failing_test=task.expects_failure)
-        verdict = review_branch(self.workspace, self.reviewer, self.main, patch.files_changed)
-        if verdict.findings:
-            raise Rejected(f"a review of the patch found:\n{verdict.text}")
-        check_reviewed(patch.files_changed, verdict.reviewed_files)
-        self.handover.reviewed_files = verdict.reviewed_files
+        found = review_branch(self.workspace, self.reviewer, self.main, patch.files_changed)
+        if found.findings:
+            raise Rejected(f"a review of the patch found:\n{found.text}")
+        check_reviewed(patch.files_changed, found.reviewed_files)
+        self.handover.reviewed_files = found.reviewed_files
 
 
 def _last_failure(patch: PatchAttempt) -> CommandResult | None:
     return next((result for result in reversed(patch.test_results) if not result.passed), None)
+
+
+class BranchReview(NamedTuple):
+    """What the branch review found in the bot's own work, and which files it covered."""
+
+    findings: list[Finding]
+    reviewed_files: list[str]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            f"{each.place.location if each.place else ''} {each.title}: {each.reasoning} {each.recommendation}"
+            for each in self.findings
+        )
+
+    @property
+    def paths(self) -> list[str]:
+        return [each.place.path for each in self.findings if each.place]
+
+
+def review_branch(
+    workspace: Workspace, provider: ProviderChoice, main: str, patched: Sequence[str] = ()
+) -> BranchReview:
+    """Review the commits since `main` and the `patched` files, or raise an error if the review is incomplete."""
+    git = workspace.require_git("A review")
+    git.raw("--literal-pathspecs", "add", "--", *patched)
+    try:
+        change = ChangeChoice(since=main, staged=True)
+        outcome = review(workspace, ReviewRequest(change, provider=provider, fail_on="low"))
+    finally:
+        git.raw("reset", "--quiet")
+    if outcome.error and outcome.error.status != Exit.GATE:
+        raise outcome.error
+    if outcome.nothing_to_review:
+        raise ClawsweepError("the branch holds no change to review")
+    findings = [finding for finding in outcome.open_findings if not finding.preexisting]
+    return BranchReview(findings, [each.path for each in outcome.run.files if each.status in ("reviewed", "cached")])

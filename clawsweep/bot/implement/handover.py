@@ -1,11 +1,11 @@
-"""What the worker leaves for the publisher. The target's code ran where it was written, so it is only a claim."""
+"""The file that the worker leaves for the publisher. It is not trusted, since the target's code ran beside it."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from clawsweep.bot.implement.progress import Blocked
+from clawsweep.bot.implement.job import Blocked
 from clawsweep.state.base import describe, now
 from clawsweep.state.files import write_atomically
 from clawsweep.state.patches import PatchAttempt

@@ -1,24 +1,76 @@
-"""The one durable job of an issue."""
+"""The files that track the work on an issue: its job, the audit of its admission, and the state of its runs."""
 
 import logging
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from clawsweep.bot.implement.documents import Document
-from clawsweep.bot.implement.settings import closed_gates
-from clawsweep.bot.prompts import prose
-from clawsweep.bot.sweep.record import Time
+from clawsweep.bot import front_matter
+from clawsweep.bot.config import Route
+from clawsweep.bot.implement.settings import ATTEMPTS, LEASE_DAYS, closed_gates
+from clawsweep.bot.items import days_since
+from clawsweep.bot.prompts import clip_line, prose
+from clawsweep.bot.sweep.record import ItemRecord, Time
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.state.base import now
+from clawsweep.providers.settings import count_from
+from clawsweep.state.base import describe, now
+from clawsweep.state.files import write_atomically
+from clawsweep.text import decode, digest
 
 Trigger = Literal["review_reproducible_bug", "review_vision_fit", "review_viable_issue"]
+AdmissionDecision = Literal["queued_for_repair", "not_eligible", "already_queued", "owner_policy_blocked", "disabled"]
+Outcome = Literal[
+    "queued",
+    "planned",
+    "deferred",
+    "failed",
+    "blocked",
+    "opened_pr",
+    "updated_branch",
+    "waiting_for_checks",
+    "ready",
+    "merged",
+]
+_ADVANCES = ("opened_pr", "updated_branch", "waiting_for_checks", "ready", "merged")
+_KEPT_RUNS = 50
 log = logging.getLogger(__name__)
 
 
+class Document(BaseModel):
+    """A Markdown file in the state folder, with fields for code and then text for people."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    @classmethod
+    def path(cls, bot: Bot, number: int | str) -> Path:
+        raise NotImplementedError
+
+    @classmethod
+    def shown_path(cls, bot: Bot, number: int) -> str:
+        return cls.path(bot, number).relative_to(bot.root).as_posix()
+
+    @classmethod
+    def read(cls, bot: Bot, number: int) -> Self | None:
+        if not (path := cls.path(bot, number)).is_file():
+            return None
+        try:
+            return cls.model_validate(front_matter.parse(decode(path.read_bytes()))[0])
+        except ValueError as error:
+            cause = describe(error) if isinstance(error, ValidationError) else error
+            raise ClawsweepError(f"{path}: {cause}", Exit.USAGE, "Correct the file, or delete it.") from error
+
+    def write(self, bot: Bot, number: int) -> None:
+        write_atomically(self.path(bot, number), front_matter.render(self.model_dump(exclude_none=True), self.body()))
+
+    def body(self) -> str:
+        raise NotImplementedError
+
+
 class Job(Document):
+    """The file that says what work was requested on an issue, by whom, and what it permits."""
+
     repo: str
     cluster_id: str
     mode: Literal["autonomous"] = "autonomous"
@@ -76,7 +128,7 @@ def branch_of(bot: Bot, number: int) -> str:
 
 
 def queue_job(bot: Bot, number: int, revision: str, **request: Any) -> Job:
-    """Where the issue has a job, this renews it, and keeps the permissions that a person may have narrowed."""
+    """Write the issue's job, or renew it. A renewed job keeps the permissions that a person may have narrowed."""
     old, labels = read_job(bot, number), bot.config.labels
     granted = {"allowed_actions": ("comment", "label", "fix", "raise_pr"), "allow_fix_pr": True}
     job = Job(
@@ -107,7 +159,7 @@ def require_job(bot: Bot, number: int) -> Job:
 
 
 def all_jobs(bot: Bot) -> list[Job]:
-    """Oldest request first. A file that cannot be read is named and left alone."""
+    """Return all jobs, oldest request first. A file that cannot be read gets a warning and is left alone."""
     pattern, jobs = Job.path(bot, "*"), []
     for path in pattern.parent.glob(pattern.name):
         if (number := path.stem.removeprefix(cluster_of(bot, ""))).isdecimal():
@@ -116,3 +168,108 @@ def all_jobs(bot: Bot) -> list[Job]:
             except ClawsweepError as error:
                 log.warning("skipped %s", error.message)
     return sorted(jobs, key=lambda job: job.requested_at)
+
+
+class Audit(Document):
+    """The file that says why a review did or did not become a job."""
+
+    repo: str
+    number: int
+    report_path: str
+    report_revision_sha256: str
+    decision: AdmissionDecision
+    prepared_at: str = Field(default_factory=now)
+    worker_attempt_count: int = 0
+    route: Route | None = None
+    reason: str
+    blockers: tuple[str, ...] = ()
+    branch: str
+    job: str | None = None
+
+    @classmethod
+    def path(cls, bot: Bot, number: int | str) -> Path:
+        return bot.root / "results" / "issue-implementation-intake" / bot.slug / f"{number}.md"
+
+    def body(self) -> str:
+        reasons = "\n".join(f"- {prose(reason)}" for reason in self.blockers or [self.reason])
+        return f"# Issue #{self.number}: {self.decision}\n\n{reasons}"
+
+
+def revision_of(record: ItemRecord) -> str:
+    """Return a hash of the record's review alone. The sweep also rewrites a record for its own bookkeeping."""
+    return digest(record.reviewed_at, record.item_snapshot_hash, record.body)
+
+
+class Blocked(Exception):
+    """Raised when a job cannot go on until it is requested again."""
+
+
+class JobState(Document):
+    """The file that holds a job's outcome so far, and the history of its runs."""
+
+    requested_at: str
+    outcome: Outcome = "queued"
+    reason: str = ""
+    updated_at: str
+    running_since: Time | None = None
+    attempts: int = 0  # runs since the request, or since the last one that got further
+    pull_request: int | None = None
+    clean_head: str | None = None
+    repairs: dict[str, int] = Field(default_factory=dict)  # by the head that was repaired
+    handover_sha256: str | None = None  # the last one published, so that none counts twice
+    history: list[str] = Field(default_factory=list)
+
+    @classmethod
+    def path(cls, bot: Bot, number: int | str) -> Path:
+        return bot.root / "results" / "issue-implementation" / bot.slug / f"{number}.md"
+
+    @classmethod
+    def of(cls, bot: Bot, job: Job) -> "JobState":
+        state = cls.read(bot, job.number) or cls(requested_at=job.requested_at, updated_at=job.requested_at)
+        if state.requested_at != job.requested_at:
+            state.requested_at = state.updated_at = job.requested_at
+            state.outcome, state.reason, state.attempts = "queued", "", 0
+        return state
+
+    @property
+    def is_running(self) -> bool:
+        return self.running_since is not None and days_since(self.running_since) < LEASE_DAYS
+
+    @property
+    def is_spent(self) -> bool:
+        return self.attempts >= ATTEMPTS and not self.is_running
+
+    @property
+    def has_stopped(self) -> bool:
+        return self.outcome == "blocked" or self.is_spent
+
+    @property
+    def has_ended(self) -> bool:
+        return self.has_stopped or self.outcome in ("ready", "merged")
+
+    def begin(self, bot: Bot, job: Job) -> None:
+        self.running_since, self.attempts = now(), self.attempts + 1
+        audit = Audit.read(bot, job.number)
+        if audit and audit.report_revision_sha256 == job.report_revision_sha256 and not self.pull_request:
+            audit.worker_attempt_count = self.attempts
+            audit.write(bot, job.number)
+
+    def end(self, outcome: Outcome, reason: str) -> None:
+        self.outcome, self.reason, self.updated_at, self.running_since = outcome, clip_line(reason, 1500), now(), None
+        if outcome in _ADVANCES:
+            self.attempts = 0
+        elif outcome in ("planned", "deferred"):
+            self.attempts = max(self.attempts - 1, 0)
+        self.history = [*self.history, f"{self.updated_at} {outcome}: {self.reason}"][-_KEPT_RUNS:]
+
+    def require_repair_left(self, head: str) -> None:
+        limits = (
+            ("this pull request", sum(self.repairs.values()), count_from("CLAWSWEEPER_MAX_REPAIRS_PER_PR", 10)),
+            ("this commit", self.repairs.get(head, 0), count_from("CLAWSWEEPER_MAX_REPAIRS_PER_HEAD", 2)),
+        )
+        for subject, made, most in limits:
+            if made >= most:
+                raise Blocked(f"the review has findings, and {subject} has reached its limit of repairs ({most})")
+
+    def body(self) -> str:
+        return "\n".join(["# Runs", "", *(f"- {prose(run, 2000)}" for run in self.history)])

@@ -1,10 +1,10 @@
-"""What the bot asks of a patch beyond the fix loop's guards. The worker applies these, and the publisher again."""
+"""The bot's rules for a patch, beyond the fix loop's own. The worker checks them, and the publisher again."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from clawsweep.bot.config import CONFIG_NAME
-from clawsweep.bot.implement.progress import Blocked
+from clawsweep.bot.implement.job import Blocked
 from clawsweep.bot.target import Bot
 from clawsweep.fix.commands import Check, Checks
 from clawsweep.fix.patch import Rejected
@@ -22,7 +22,7 @@ _RESERVED = re.compile(
 
 
 class _Listed(Checks):
-    """The last command runs the tests."""
+    """Validation commands from the bot's config, of which the last runs the tests."""
 
     def __init__(self, workspace: Workspace, commands: Sequence[str]) -> None:
         super().__init__(workspace, Commands(test=commands[-1]), detect=False)

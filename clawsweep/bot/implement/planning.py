@@ -1,4 +1,4 @@
-"""Reading the issue against the latest code, before anything is edited."""
+"""Asks the model whether and how the issue can be settled on the latest code, before anything is edited."""
 
 from contextlib import nullcontext
 from typing import Literal
@@ -21,7 +21,7 @@ from clawsweep.workspace import Workspace
 _PLAN_SECONDS = 30 * 60
 
 
-class Plan(Answer):
+class WorkPlan(Answer):
     reasoning: str
     verdict: Literal["implement", "already_fixed", "unsafe", "broad", "vague"]
     title: str
@@ -30,16 +30,18 @@ class Plan(Answer):
     changes_behaviour: bool
 
 
-def make_plan(workspace: Workspace, runner: Runner, job: Job, issue: Issue) -> Plan:
+def make_plan(workspace: Workspace, runner: Runner, job: Job, issue: Issue) -> WorkPlan:
     index = Index(workspace, workspace.files())
     said = issue_part(job, issue)
     related = related_paths(index, issue.item.title, 8)
     listing = section("Files with names like the title", *map(show_path, related))
     with private_copy(index.snapshot, index.policy) if runner.has_tools else nullcontext() as copy:
 
-        def ask(code: str) -> Plan:
+        def ask(code: str) -> WorkPlan:
             prompt = joined(instructions("implement_plan"), said, code, listing)
-            return runner.ask("implement_plan", prompt, Plan, access=Access.READ, workdir=copy, timeout=_PLAN_SECONDS)
+            return runner.ask(
+                "implement_plan", prompt, WorkPlan, access=Access.READ, workdir=copy, timeout=_PLAN_SECONDS
+            )
 
         def code_for(names: list[str]) -> str:
             return code_part(workspace, index, runner, said, [*names, *job.work_likely_files])
@@ -62,7 +64,7 @@ def issue_part(job: Job, issue: Issue) -> str:
 
 
 def code_part(workspace: Workspace, index: Index, runner: Runner, text: str, names: list[str]) -> str:
-    """The code that the text names, its rules and its nearest tests. Empty if it names none."""
+    """Return the prompt's part with the code that the text names, its rules and its nearest tests, if any."""
     room = min(runner.prompt_limit or ROOM, ROOM)
     code = named_code(index, text, room * 3 // 5 if room == ROOM else room // 4, " ".join(names[:12]))
     if not (first := min(code, key=lambda file: is_test(file.path), default=None)):

@@ -1,4 +1,4 @@
-"""Carrying out a handover: the only step that pushes, opens a pull request or labels one. It never merges."""
+"""Publishes the worker's result. It is the only step that pushes, opens or labels a pull request, and never merges."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,10 +6,16 @@ from pathlib import Path
 from clawsweep.bot.implement.clone import cloned
 from clawsweep.bot.implement.commit import checked_commit, continuing_branch, is_pushed, title_of
 from clawsweep.bot.implement.handover import Handover, read_handover
-from clawsweep.bot.implement.issue import PULL_MARKER, Issue, pull_of, workable_issue
-from clawsweep.bot.implement.job import Job
-from clawsweep.bot.implement.progress import Blocked, Outcome, Progress
-from clawsweep.bot.implement.pulls import awaits_labels, checks_problem, require_autofix
+from clawsweep.bot.implement.issue import (
+    PULL_MARKER,
+    Issue,
+    awaits_labels,
+    checks_problem,
+    pull_of,
+    require_autofix,
+    workable_issue,
+)
+from clawsweep.bot.implement.job import Blocked, Job, JobState, Outcome
 from clawsweep.bot.labels import Labeller
 from clawsweep.bot.prompts import joined, prose
 from clawsweep.bot.target import Bot
@@ -27,13 +33,13 @@ _OWN_CHECKS = "The patch's code ran there too, so rely on this pull request's ow
 class Publisher:
     bot: Bot
     job: Job
-    progress: Progress
+    state: JobState
     remote: str
 
     def publish(self, path: Path) -> None:
-        """Records the outcome. An error is raised afterwards, and the same handover may then be published again."""
-        progress = self.progress
-        if not (path.is_file() or progress.running_since):
+        """Publish the handover at `path` and record the outcome. After an error it may be published again."""
+        state = self.state
+        if not (path.is_file() or state.running_since):
             hint = f"Run `clawsweep implement work {self.job.number}`, and check --artifact-dir."
             raise ClawsweepError(f"{path} does not exist", Exit.USAGE, hint)
         try:
@@ -49,15 +55,15 @@ class Publisher:
             self._record(result)
 
     def _record(self, result: Result) -> None:
-        if not self.progress.running_since:
-            self.progress.begin(self.bot, self.job)
-        self.progress.end(*result)
-        self.progress.write(self.bot, self.job.number)
+        if not self.state.running_since:
+            self.state.begin(self.bot, self.job)
+        self.state.end(*result)
+        self.state.write(self.bot, self.job.number)
 
     def _result(self, path: Path) -> Result | None:
-        progress, handover = self.progress, read_handover(path) if path.is_file() else None
-        if not handover or (name := digest(handover.model_dump_json())) == progress.handover_sha256:
-            return ("failed", "the worker ended without a result") if progress.running_since else None
+        state, handover = self.state, read_handover(path) if path.is_file() else None
+        if not handover or (name := digest(handover.model_dump_json())) == state.handover_sha256:
+            return ("failed", "the worker ended without a result") if state.running_since else None
         if handover.job != self.job.cluster_id:
             raise Blocked("the worker's result is for another job")
         if handover.requested_at != self.job.requested_at:
@@ -66,8 +72,8 @@ class Publisher:
             return "planned", gates[0]
         result = self._carry_out(handover)
         if handover.is_repair and handover.base and result[0] in ("updated_branch", "failed"):
-            progress.repairs[handover.base] = progress.repairs.get(handover.base, 0) + 1
-        progress.handover_sha256 = name
+            state.repairs[handover.base] = state.repairs.get(handover.base, 0) + 1
+        state.handover_sha256 = name
         return result
 
     def _carry_out(self, handover: Handover) -> Result:
@@ -80,7 +86,7 @@ class Publisher:
             return "opened_pr", ""
         if not pull:
             raise Blocked("the worker's result is about a pull request that does not exist")
-        require_autofix(self.bot, self.progress, pull)
+        require_autofix(self.bot, self.state, pull)
         self._adopt(pull)
         return self._repair(handover) if handover.result == "patched" else self._finish(handover, pull)
 
@@ -88,7 +94,7 @@ class Publisher:
         issue = workable_issue(self.bot, self.job)
         issue.require_unchanged(self.job)
         if issue.own_pull:
-            require_autofix(self.bot, self.progress, issue.own_pull)
+            require_autofix(self.bot, self.state, issue.own_pull)
         return issue
 
     def _open(self, handover: Handover) -> Json:
@@ -118,14 +124,14 @@ class Publisher:
         return pull
 
     def _adopt(self, pull: Json) -> None:
-        if self.job.allows("label") and awaits_labels(self.bot, self.progress, pull):
+        if self.job.allows("label") and awaits_labels(self.bot, self.state, pull):
             Labeller(self.bot).add(pull["number"], self.job.required_pr_labels)
-        self.progress.pull_request = pull["number"]
+        self.state.pull_request = pull["number"]
 
     def _repair(self, handover: Handover) -> Result:
-        if handover.base == self.progress.clean_head:
+        if handover.base == self.state.clean_head:
             raise Blocked("the worker would repair a commit whose review was clean")
-        self.progress.require_repair_left(handover.base or "")
+        self.state.require_repair_left(handover.base or "")
         with cloned(self.bot, self.job, self.remote) as clone:
             commit = checked_commit(clone, handover)
             if not is_pushed(clone, commit):
@@ -138,8 +144,8 @@ class Publisher:
     def _finish(self, handover: Handover, pull: Json) -> Result:
         if pull["head"]["sha"] != handover.base:
             return "deferred", "the branch moved"
-        self.progress.clean_head = handover.base
-        self.progress.write(self.bot, self.job.number)
+        self.state.clean_head = handover.base
+        self.state.write(self.bot, self.job.number)
         if problem := checks_problem(self.bot, pull["head"]["sha"]):
             return "waiting_for_checks", problem
         if self.job.allows("label"):

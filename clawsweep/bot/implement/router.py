@@ -1,27 +1,74 @@
-"""From comments to jobs and requests for a review."""
+"""Turns the commands in comments into jobs and requests for a review, and logs them so that none runs twice."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal
 
-from clawsweep.bot.implement.commands import intent_of
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from clawsweep.bot.implement.commands import Intent, intent_of
 from clawsweep.bot.implement.issue import Issue, fetch_issue
-from clawsweep.bot.implement.job import Job, queue_job, read_job
-from clawsweep.bot.implement.progress import Progress
-from clawsweep.bot.implement.router_log import Action, Handled, RouterLog
-from clawsweep.bot.implement.status import show_progress, show_refusal
+from clawsweep.bot.implement.job import Job, JobState, queue_job, read_job
+from clawsweep.bot.implement.status import show_refusal, show_state
 from clawsweep.bot.items import MAX_PAGES
 from clawsweep.bot.rules import can_push, is_by_maintainer
+from clawsweep.bot.sweep.record import Time
 from clawsweep.bot.target import Bot
+from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import Json
 from clawsweep.forge.github.comments import author_of, is_from_app
 from clawsweep.forge.markers import marker_name
-from clawsweep.state.base import now
+from clawsweep.state.base import describe, now
+from clawsweep.state.files import write_atomically
+from clawsweep.text import decode
 
+Action = Literal["queued", "already_queued", "refused", "ignored", "review_requested", "reviewed", "review_failed"]
 _OVERLAP = timedelta(minutes=5)  # for comments that were edited, or not yet listed, while we read
 
 
+class Handled(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    repo: str
+    comment_id: int
+    url: str
+    number: int
+    author: str
+    command: Intent
+    action: Action = "ignored"
+    reason: str = ""
+    handled_at: str = Field(default_factory=now)
+    dispatched_at: list[Time] = Field(default_factory=list)  # of a review
+
+
+class RouterLog(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    read_until: dict[str, Time] = Field(default_factory=dict)  # by slug
+    commands: list[Handled] = Field(default_factory=list)
+
+    @classmethod
+    def read(cls, bot: Bot) -> "RouterLog":
+        path = _path(bot)
+        try:
+            return cls.model_validate_json(decode(path.read_bytes())) if path.is_file() else cls()
+        except ValidationError as error:
+            raise ClawsweepError(f"{path}: {describe(error)}", Exit.USAGE, "Correct the file.") from error
+
+    def write(self, bot: Bot) -> None:
+        write_atomically(_path(bot), self.model_dump_json(indent=2) + "\n")
+
+    def of(self, bot: Bot) -> list[Handled]:
+        return [entry for entry in self.commands if entry.repo.lower() == bot.repo.lower()]
+
+
+def _path(bot: Bot) -> Path:
+    return bot.root / "results" / "comment-router.json"
+
+
 def route(bot: Bot, first_lookback_hours: float) -> list[Handled]:
-    """Changes nothing, here or on GitHub, unless the bot may write."""
+    """Handle the commands in new comments and return them. Nothing is changed unless the bot may write."""
     log, is_live = RouterLog.read(bot), bot.github.writable
     until = log.read_until.get(bot.slug)
     start = datetime.now(UTC) - timedelta(hours=first_lookback_hours)
@@ -94,9 +141,9 @@ def _queue(bot: Bot, issue: Issue, entry: Handled) -> tuple[Action, str]:
         elif not job.requested_by:
             job.requested_by = entry.author
             job.write(bot, job.number)
-        show_progress(bot, job, Progress.of(bot, job), as_of=now())
+        show_state(bot, job, JobState.of(bot, job), as_of=now())
     return "queued" if is_new else "already_queued", Job.shown_path(bot, entry.number)
 
 
 def _needs_renewal(bot: Bot, job: Job, issue: Issue) -> bool:
-    return job.source_issue_revision_sha256 != issue.hash or Progress.of(bot, job).has_ended
+    return job.source_issue_revision_sha256 != issue.hash or JobState.of(bot, job).has_ended

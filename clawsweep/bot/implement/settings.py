@@ -1,4 +1,4 @@
-"""The variables that switch the lane on and bound it."""
+"""Reads the variables that switch the implement lane on and limit it."""
 
 import os
 
@@ -10,7 +10,7 @@ _GATES = ("CLAWSWEEPER_ALLOW_EXECUTE", "CLAWSWEEPER_ALLOW_FIX_PR")
 
 
 def switched_off(*variables: str) -> list[str]:
-    """In words. Only `1` is on."""
+    """Return a sentence for each of the variables that is not `1`."""
     return [f"{name} is not 1" for name in variables if os.environ.get(name, "").strip() != "1"]
 
 

@@ -1,10 +1,9 @@
-"""The one status comment of an issue on which someone gave a command."""
+"""Writes the one status comment of an issue on which someone gave a command."""
 
 import logging
 from collections.abc import Sequence
 
-from clawsweep.bot.implement.job import Job
-from clawsweep.bot.implement.progress import Outcome, Progress
+from clawsweep.bot.implement.job import Job, JobState, Outcome
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import GitHubError
@@ -27,28 +26,28 @@ _HEADLINES: dict[Outcome, str] = {
 log = logging.getLogger(__name__)
 
 
-def headline(progress: Progress) -> str:
-    has_failed = progress.is_spent and progress.outcome != "blocked"
-    return "Stopped, since every attempt failed." if has_failed else _HEADLINES[progress.outcome]
+def headline(state: JobState) -> str:
+    has_failed = state.is_spent and state.outcome != "blocked"
+    return "Stopped, since every attempt failed." if has_failed else _HEADLINES[state.outcome]
 
 
-def show_progress(bot: Bot, job: Job, progress: Progress, as_of: str = "") -> None:
+def show_state(bot: Bot, job: Job, state: JobState, as_of: str = "") -> None:
     if job.requested_by and job.allows("comment"):
-        pull = f"Pull request: #{progress.pull_request}" if progress.pull_request else None
-        again = "A maintainer's new command starts it again." if progress.has_stopped else None
-        parts = [f"**{headline(progress)}**", progress.reason and f"Details: {prose(progress.reason)}", pull, again]
-        comment(bot, job.number, _MARKER, parts, as_of or progress.updated_at)
+        pull = f"Pull request: #{state.pull_request}" if state.pull_request else None
+        again = "A maintainer's new command starts it again." if state.has_stopped else None
+        parts = [f"**{headline(state)}**", state.reason and f"Details: {prose(state.reason)}", pull, again]
+        comment(bot, job.number, _MARKER, parts, as_of or state.updated_at)
 
 
 def show_refusal(bot: Bot, number: int, reason: str) -> None:
-    """A token for issues may not comment on a pull request."""
+    """Say in the status comment why a command was refused. A token for issues may be denied that on a pull request."""
     comment(bot, number, _MARKER, [f"**Not started:** {prose(reason)}."], now(), may_be_denied=True)
 
 
 def comment(
     bot: Bot, number: int, name: str, parts: Sequence[str | None], as_of: str, *, may_be_denied: bool = False
 ) -> None:
-    """An item that takes no comment must not hold up the others."""
+    """Post or edit the bot's comment of this name. An item that takes no comment only causes a warning."""
     try:
         post_or_edit(bot.github, number, name, "\n\n".join(filter(None, parts)), as_of)
     except GitHubError as error:

@@ -1,18 +1,15 @@
-"""One run of a job: a first patch, or a round of autofix. It reads GitHub and writes only the handover."""
+"""Runs a job once, for a first patch or a round of autofix. It reads GitHub and writes only the handover."""
 
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from clawsweep.bot.implement.clone import Clone, cloned
-from clawsweep.bot.implement.editing import Editor
+from clawsweep.bot.implement.editing import Editor, review_branch
 from clawsweep.bot.implement.handover import Handover
-from clawsweep.bot.implement.issue import Issue, workable_issue
-from clawsweep.bot.implement.job import Job
+from clawsweep.bot.implement.issue import Issue, require_autofix, workable_issue
+from clawsweep.bot.implement.job import Blocked, Job, JobState
 from clawsweep.bot.implement.planning import issue_part, make_plan
-from clawsweep.bot.implement.progress import Blocked, Progress
-from clawsweep.bot.implement.pulls import require_autofix
-from clawsweep.bot.implement.self_review import review_branch
 from clawsweep.bot.implement.settings import ATTEMPTS
 from clawsweep.bot.models import is_no_fault_of_item, lane_runner, require_ready
 from clawsweep.bot.prompts import joined, quote
@@ -46,12 +43,12 @@ class Worker:
         self._reviewer = self.choice._replace(
             name=runner.name, model=runner.model, reasoning_effort=runner.reasoning_effort
         )
-        self._progress = Progress.of(self.bot, self.job)
+        self._state = JobState.of(self.bot, self.job)
         self.handover = Handover(job=self.job.cluster_id, requested_at=self.job.requested_at)
 
     def run(self, output: Path) -> None:
-        """A failure is handed over too, and then raised."""
-        if self._progress.is_spent:
+        """Do the work and write the handover to `output`. An error is written there too, and then raised."""
+        if self._state.is_spent:
             hint = "A maintainer's command, or a new review, starts it again."
             raise ClawsweepError(f"the job of #{self.job.number} has had its {ATTEMPTS} attempts", Exit.USAGE, hint)
         handover = self.handover
@@ -93,7 +90,7 @@ class Worker:
         self._editor(clone, workspace).edit(text, names, needs_failing_test=needs_test)
 
     def _autofix(self, clone: Clone, issue: Issue, pull: Json) -> None:
-        require_autofix(self.bot, self._progress, pull)
+        require_autofix(self.bot, self._state, pull)
         handover, head = self.handover, pull["head"]["sha"]
         if gates := self.job.closed_gates():
             handover.result, handover.reason = "planned", gates[0]
@@ -103,11 +100,11 @@ class Worker:
             return
         handover.base, workspace = head, clone.check_out(head)
         # Reviewed before any of its code has run on this machine.
-        verdict = None if self._progress.clean_head == head else review_branch(workspace, self._reviewer, clone.main)
+        verdict = None if self._state.clean_head == head else review_branch(workspace, self._reviewer, clone.main)
         if not (verdict and verdict.findings):
             handover.result = "clean"
             return
-        self._progress.require_repair_left(head)
+        self._state.require_repair_left(head)
         issue.require_unchanged(self.job)
         handover.is_repair, handover.title = True, "Repair what the review found"
         task = "# Task\nThis branch settles the issue below. Mend the defects that a review found in it."

@@ -1,21 +1,34 @@
-"""From the model's class to labels, a comment and perhaps a close."""
+"""Turns the model's class for an issue into labels, a comment and perhaps a close, and carries that out."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import cast, get_args
 
-from clawsweep.bot.config import ClosingClass
-from clawsweep.bot.intake.answer import Triage
-from clawsweep.bot.intake.redirects import redirect_text
-from clawsweep.bot.items import Item, comments_of, days_since
+from clawsweep.bot.config import ClosingClass, IntakeConfig
+from clawsweep.bot.intake.classify import Triage
+from clawsweep.bot.items import Item, comments_of, days_since, fetch_item
+from clawsweep.bot.labels import Labeller
 from clawsweep.bot.prompts import prose
 from clawsweep.bot.rules import can_push, close_block, is_by_maintainer
 from clawsweep.bot.target import Bot
-from clawsweep.forge.github.comments import author_of, is_own
+from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.forge.github.comments import author_of, is_own, post_or_edit
 from clawsweep.forge.markers import marker_name
 
 _MOST_DAYS_TO_CLOSE = 14
 _SIGNATURE = "_This is an automated message. If it is wrong, please say so here._"
+_TEXTS: dict[ClosingClass, str] = {
+    "feature": "Thank you for the idea. Large features are discussed at {address} before they become issues.",
+    "question": "Thank you for asking. Questions are answered at {address}, not in the issue tracker.",
+    "support": "Sorry for the trouble. Help with your account or set-up is given at {address}.",
+    "billing": "Please take questions about payments to {address}, and post no payment details here.",
+    "translation": "Thank you for helping. Translations are made at {address}.",
+}
+_PLACEHOLDER = re.compile(
+    r"(?i:\bexample\.(com|org|net)\b|placeholder|(change|replace)[_ -]?me\b|\byour[_-]|\bx{3,}\b)"
+    r"|\b(TODO|TBD|REPLACE)(\b|_)|<[^>@:]*>"
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +42,9 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Rules:
+class IntakeRules:
+    """Turns the model's class for an issue into a decision, or into `uncertain` where a guard holds."""
+
     bot: Bot
     areas: Sequence[str]
     backlog: bool
@@ -76,6 +91,7 @@ class Rules:
         return None
 
     def _doubt(self, issue: Item, triage: Triage, shown: Collection[int]) -> str | None:
+        """Return why the model's class must not lead to a comment or a close, if there is a reason."""
         labels, kind = self.bot.config.labels, triage.classification
         if label := issue.label_among([*labels.protected, *labels.stop]):
             return f"it has the label {label}"
@@ -94,7 +110,7 @@ class Rules:
         return self.reason_to_keep_open(issue)
 
     def _area_labels(self, suggested: str | None) -> list[str]:
-        """Only from the known areas: the model cannot make up a label."""
+        """Return the label of the suggested area if it is a known one. The model cannot make up a label."""
         prefix = self.bot.config.labels.area_prefix
         wanted = (suggested or "").lower().removeprefix(prefix.lower()).strip()
         return [prefix + area for area in self.areas if area.lower().strip() == wanted][:1]
@@ -102,3 +118,41 @@ class Rules:
 
 def _questions(triage: Triage) -> list[str]:
     return [f"- {prose(question, 300)}" for question in triage.clarifying_questions if question.strip()][:5]
+
+
+def redirect_text(config: IntakeConfig, kind: ClosingClass) -> str | None:
+    if not (address := config.redirects.get(kind, "").strip()):
+        return None
+    return (config.redirect_texts.get(kind) or _TEXTS[kind]).replace("{address}", address)
+
+
+def refuse_placeholders(config: IntakeConfig) -> None:
+    for kind, address in config.redirects.items():
+        if _PLACEHOLDER.search(address):
+            hint = "Put the real address there, or remove the key to leave such issues open."
+            raise ClawsweepError(f"intake.redirects.{kind} is a placeholder: {address}", Exit.USAGE, hint)
+
+
+def carry_out(issue: Item, decision: Decision, rules: IntakeRules, labeller: Labeller) -> None:
+    """Comment on, close and label the issue. The order lets the next run finish after a failure at any step."""
+    github, number, done = rules.bot.github, issue.number, rules.bot.config.labels.triaged
+
+    def recheck(*, may_be_closed: bool = False) -> None:
+        now = fetch_item(github, number)
+        if now and not now.is_open and may_be_closed:
+            return  # a close that GitHub answered with an error took effect
+        if now is None or not is_unchanged(issue, now) or (decision.closes and rules.reason_to_keep_open(now)):
+            raise ClawsweepError("it changed while it was being sorted")
+
+    if decision.comment:
+        post_or_edit(github, number, "intake", decision.comment, recheck=recheck)
+    if decision.closes:
+        recheck()
+        closed = {"state": "closed", "state_reason": "not_planned"}
+        github.patch(f"issues/{number}", closed, recheck=lambda: recheck(may_be_closed=True))
+    labeller.add(number, decision.labels)
+    labeller.add(number, [done])
+
+
+def is_unchanged(before: Item, now: Item) -> bool:
+    return now.is_open and (before.title, before.body) == (now.title, now.body)

@@ -1,4 +1,4 @@
-"""Kept for later digests: by its number why an issue was left to a person, and which digest Discord got last."""
+"""Stores notes for later digests: why an issue was left to a person, and which digest Discord got last."""
 
 from pathlib import Path
 

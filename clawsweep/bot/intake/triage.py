@@ -1,21 +1,19 @@
-"""The pass over new issues."""
+"""Goes through the new issues: asks the model about each, decides, and carries the decision out."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from clawsweep.bot.calls import Calls
-from clawsweep.bot.intake.actions import carry_out, is_unchanged
-from clawsweep.bot.intake.answer import Triage
-from clawsweep.bot.intake.decision import Decision, Rules
+from clawsweep.bot.intake.classify import Triage, system_prompt, triage_prompt
+from clawsweep.bot.intake.decision import Decision, IntakeRules, carry_out, is_unchanged
 from clawsweep.bot.intake.notes import save_note
-from clawsweep.bot.intake.prompt import system_prompt, triage_prompt
-from clawsweep.bot.intake.similar import SimilarIssues
 from clawsweep.bot.items import Item, fetch_item
 from clawsweep.bot.labels import Labeller
+from clawsweep.bot.models import ModelCalls
 from clawsweep.bot.rules import is_maintainer
+from clawsweep.bot.similar import SimilarIssues
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import Unavailable
@@ -26,16 +24,20 @@ _SIMILAR_OLDER_ISSUES = 15
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class TriagePass:
-    """It writes only if the bot's client may."""
-
-    bot: Bot
-    calls: Calls
-    issues: Sequence[Item]  # every open one, oldest first
-    recent: int
+class TriageOptions(NamedTuple):
+    recent: int  # how many of the newest issues the model sees, to spot duplicates
     backlog: bool
     close_translations: bool
+
+
+@dataclass
+class TriagePass:
+    """One pass over the new issues. It changes GitHub only if the bot's client may write."""
+
+    bot: Bot
+    calls: ModelCalls
+    issues: Sequence[Item]  # every open one, oldest first
+    options: TriageOptions
     decisions: dict[int, Decision] = field(default_factory=dict)
     failed: list[int] = field(default_factory=list)
     deferred: list[int] = field(default_factory=list)
@@ -45,15 +47,15 @@ class TriagePass:
         done = issue.label_among([labels.triaged]) or issue.label_starting(labels.auto_closed_prefix)
         return not done and issue.number != self.bot.config.intake.digest_issue
 
-    def run(self) -> None:
-        """Newest first: a backlog must not use up the calls before today's issues are seen."""
-        for issue in filter(self.is_new, reversed(self.issues)):
+    def run(self, issues: Sequence[Item]) -> None:
+        """Sort the issues, newest first. A backlog must not use up the calls before today's issues are seen."""
+        for issue in reversed(issues):
             if self.calls.may_go_on or is_maintainer(self.bot.config, issue.author, issue.association):
-                self.triage(issue)
+                self._triage(issue)
             else:
                 self.deferred.append(issue.number)
 
-    def triage(self, issue: Item) -> None:
+    def _triage(self, issue: Item) -> None:
         try:
             if decision := self._decide(issue):
                 self._settle(issue, decision)
@@ -66,18 +68,21 @@ class TriagePass:
             self.failed.append(issue.number)
 
     def as_it_now_is(self, item: Item) -> Item:
-        """With what was done to it, or in a dry run would have been."""
+        """Return the item with this pass's decision applied, also in a dry run."""
         if not (decision := self.decisions.get(item.number)):
             return item
         return replace(item, labels=(*item.labels, *decision.labels), is_open=not decision.closes, updated_at=now())
 
     @property
     def doubts(self) -> dict[int, str]:
-        """The reasoning on what was left to a person. That on security is told to nobody."""
+        """The model's reasoning on each issue that was left to a person, except on security reports."""
         return {number: each.reasoning for number, each in self.decisions.items() if each.classification == "uncertain"}
 
     def report(self, *, private: bool) -> list[dict[str, Any]]:
-        """A workflow's log may be public, so only a `private` report has the reasoning on security."""
+        """Return the decisions as rows.
+
+        Only a `private` report has the reasoning on security, since a workflow's log may be public.
+        """
         rows = [{"number": number, **asdict(decision)} for number, decision in self.decisions.items()]
         return [row | {"reasoning": ""} if row["classification"] == "security" and not private else row for row in rows]
 
@@ -107,8 +112,8 @@ class TriagePass:
         self.decisions[issue.number] = decision
 
     def _others(self, issue: Item) -> list[Item]:
-        """The newest open issues, and from all the rest those most like this one."""
-        newest = [other for other in reversed(self.issues) if other.number != issue.number][: self.recent]
+        """Return the issues that the model may name as the original: the newest and the most similar."""
+        newest = [other for other in reversed(self.issues) if other.number != issue.number][: self.options.recent]
         others = dict.fromkeys([*newest, *self._similar.nearest(issue, _SIMILAR_OLDER_ISSUES)])
         # Else an issue and its copy would each be called a duplicate of the other, and neither be sorted.
         copy = [self.bot.config.labels.duplicate]
@@ -127,10 +132,10 @@ class TriagePass:
         return Labeller(self.bot)
 
     @cached_property
-    def _rules(self) -> Rules:
+    def _rules(self) -> IntakeRules:
         prefix, named = self.bot.config.labels.area_prefix, self.bot.config.intake.areas
         known = named or [
             name for key, name in self._labeller.existing.items() if prefix and key.startswith(prefix.lower())
         ]
         areas = [name[len(prefix) :] if name.lower().startswith(prefix.lower()) else name for name in known]
-        return Rules(self.bot, areas, self.backlog, self.close_translations)
+        return IntakeRules(self.bot, areas, self.options.backlog, self.options.close_translations)

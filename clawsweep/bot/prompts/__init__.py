@@ -1,4 +1,4 @@
-"""The lanes' instructions, and other people's text as it enters a prompt or a comment."""
+"""Loads the lanes' instructions, and makes other people's text safe for a prompt or a comment."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -20,7 +20,7 @@ def instructions(name: str) -> str:
 
 
 def clip(text: str, most: int) -> str:
-    """Masked before it is cut, since half a credential is no longer recognised."""
+    """Return the text masked, then shortened. Half a credential would no longer be recognised."""
     return escape.clip(mask(text.strip()), most)
 
 
@@ -34,7 +34,7 @@ def quote(text: str, most: int) -> str:
 
 
 def prose(text: str, most: int = 1500) -> str:
-    """For Markdown that people read."""
+    """Return the text as one line of escaped Markdown."""
     return escape.markdown_line(clip_line(text, most))
 
 

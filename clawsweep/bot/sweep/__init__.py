@@ -1,1 +1,1 @@
-"""The backlog sweep: plan, review, file, and close the few items that pass every guard."""
+"""The sweep lane: it reviews the backlog and closes the few items that pass every guard. `run` is its entry point."""

@@ -1,4 +1,4 @@
-"""What people have said on an item, and its hash. Any change of the hash is activity; the bot's own writes are none."""
+"""Fetches the comments and events of an item, and hashes them to tell when people have changed it."""
 
 import json
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from clawsweep.text import digest
 
 
 @dataclass
-class Snapshot:
-    """Each part is fetched when it is first used."""
+class ItemActivity:
+    """An item with its comments, timeline and pull request details, each fetched when first used."""
 
     bot: Bot
     item: Item
@@ -38,7 +38,7 @@ class Snapshot:
 
     @cached_property
     def review_comments(self) -> list[Json]:
-        """Those on lines, and the texts of whole reviews."""
+        """The comments on a pull request's lines, and the texts of its reviews."""
         entries = [
             *self.pull_list("comments"),
             *(review for review in self.pull_list("reviews") if review["state"] != "PENDING"),
@@ -56,6 +56,7 @@ class Snapshot:
 
     @cached_property
     def hash(self) -> str:
+        """A hash of what people have written on the item. The bot's own comments and labels do not count."""
         item, labels = self.item, self.bot.config.labels
         content = {
             "repository": self.bot.repo.lower(),
@@ -71,6 +72,7 @@ class Snapshot:
         return digest(json.dumps(content, sort_keys=True))
 
     def is_foreign(self, comment: Json) -> bool:
+        """Return whether someone other than the bot wrote the comment."""
         # Any App's marker counts as ours here, so that jobs with different tokens agree on the hash.
         return not (marker_name(comment) and (is_from_app(comment) or is_own(self.bot.github, comment)))
 

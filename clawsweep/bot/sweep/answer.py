@@ -1,8 +1,16 @@
-"""What the model says of one item."""
+"""The schema of the model's answer about one item."""
 
 from typing import Literal
 
-from clawsweep.bot.sweep.record import Category, Complexity, Decision, Reason, Reproduction, VisionFit, WorkCandidate
+from clawsweep.bot.sweep.record import (
+    Category,
+    Complexity,
+    Reason,
+    Reproduction,
+    ReviewDecision,
+    VisionFit,
+    WorkCandidate,
+)
 from clawsweep.providers.base import Answer
 from clawsweep.state.enums import Confidence
 
@@ -43,7 +51,7 @@ class SweepAnswer(Answer):
     risks: list[str]
     security_concern: bool
     duplicate_of: int | None
-    decision: Decision
+    decision: ReviewDecision
     close_reason: Reason
     confidence: Confidence
     fixed_release: str | None

@@ -1,20 +1,24 @@
-"""Closing proposed items, one at a time. Every step can be repeated, so a stopped run is resumed by starting it."""
+"""Closes proposed items that still pass every guard. A stopped run goes on when it is started again."""
 
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from clawsweep.bot.items import days_since
-from clawsweep.bot.rules import Block
-from clawsweep.bot.sweep.guards import ARCHIVING, CLOSE_MARKER, first_block
-from clawsweep.bot.sweep.record import Record
+from clawsweep.bot.items import days_since, fetch_item, is_in, numbers_closed_by, referring_items
+from clawsweep.bot.rules import DIGEST_MARKER, HOLDS_DIGEST, Block, close_block, is_maintainer
+from clawsweep.bot.sweep.activity import ItemActivity
+from clawsweep.bot.sweep.policy import objection
+from clawsweep.bot.sweep.record import ItemRecord
 from clawsweep.bot.target import Bot
-from clawsweep.forge.github.comments import post_or_edit
+from clawsweep.forge.github.client import Json
+from clawsweep.forge.github.comments import is_from_app, is_own, post_or_edit
+from clawsweep.forge.markers import marker_name
 from clawsweep.state.base import now
 from clawsweep.state.files import write_atomically
-from clawsweep.text import json_text
+from clawsweep.text import digest, json_text
 
 _KINDS = {
     "issue": ("issue",),
@@ -22,6 +26,8 @@ _KINDS = {
     "pull_request": ("pull_request",),
     "all": ("issue", "pull_request"),
 }
+CLOSE_MARKER = "sweep-close"
+ARCHIVING = ("closed", "skipped_already_closed")
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class ApplyOptions:
     processed_limit: int | None
     checkpoint_size: int
 
-    def admits(self, record: Record) -> bool:
+    def admits(self, record: ItemRecord) -> bool:
         return (
             record.is_proposal
             and record.local_checkout_access == "verified"
@@ -51,18 +57,18 @@ class _Blocked(Exception):
 
 @dataclass
 class Applier:
-    """`show` is given a state and its details, for the dashboard."""
+    """Closes the proposals that pass every guard. It gives each changed record to `keep`, and its state to `show`."""
 
     bot: Bot
     options: ApplyOptions
-    keep: Callable[[Record], object]
+    keep: Callable[[ItemRecord], object]
     show: Callable[[str, list[str]], None]
     report_path: Path
     dry_run: bool = False
     closes: int = 0
     report: list[dict[str, Any]] = field(default_factory=list)
 
-    def apply(self, records: Iterable[Record]) -> None:
+    def apply(self, records: Iterable[ItemRecord]) -> None:
         options = self.options
         proposals = sorted(filter(options.admits, records), key=lambda record: record.number)
         if not self.dry_run:
@@ -82,7 +88,7 @@ class Applier:
             self.bot.github.heartbeat = None
             self._save_progress(state)
 
-    def _process(self, record: Record) -> None:
+    def _process(self, record: ItemRecord) -> None:
         outcome = first_block(self.bot, record)
         if outcome is None:
             outcome = Block("would_close", record.close_reason) if self.dry_run else self._close(record)
@@ -97,7 +103,7 @@ class Applier:
             if fresh and self.closes < self.options.limit:
                 time.sleep(self.options.close_delay_ms / 1000)
 
-    def _close(self, record: Record) -> Block:
+    def _close(self, record: ItemRecord) -> Block:
         def recheck() -> None:
             if block := first_block(self.bot, record):
                 raise _Blocked(block)
@@ -131,7 +137,80 @@ class Applier:
             self.show(state, [*details, f"Total fresh closes in this run: {self.closes}/{self.options.limit}", *more])
 
 
-def _after(record: Record, outcome: Block) -> Record:
+def _after(record: ItemRecord, outcome: Block) -> ItemRecord:
     changes = {"action_taken": outcome.action, "apply_reason": outcome.reason, "apply_checked_at": now()}
     changes |= {"current_state": "closed" if outcome.action in ARCHIVING else "open"}
     return record.model_copy(update=changes | ({"applied_at": now()} if outcome.action == "closed" else {}))
+
+
+def first_block(bot: Bot, record: ItemRecord) -> Block | None:
+    """Fetch the item again, and return the first guard that stops its close, if any."""
+    item = fetch_item(bot.github, record.number)
+    if item is None:
+        return Block("skipped_already_closed", "it was deleted or transferred")
+    now = ItemActivity(bot, item)
+    if not item.is_open:
+        if _our_comment(now):
+            return Block("closed", "it is closed, with our comment")
+        return Block("skipped_already_closed", "someone else closed it")
+    if is_maintainer(bot.config, record.author, record.author_association):
+        return Block("skipped_maintainer_authored", "a maintainer opened it")
+    kept = close_block(bot.github, bot.config, item) or _holding_digest(now)
+    return kept or _invalid(record, now) or _paired(now) or _changed(record, now)
+
+
+def _our_comment(now: ItemActivity) -> Json | None:
+    marked = (each for each in now.all_comments if marker_name(each) == CLOSE_MARKER)
+    return next((each for each in marked if is_own(now.bot.github, each)), None)
+
+
+def _holding_digest(now: ItemActivity) -> Block | None:
+    """Return a block if the item has a digest among its comments. The config need not name the tracking issue."""
+    names = (marker_name(each) or "" for each in now.all_comments if not now.is_foreign(each))
+    return HOLDS_DIGEST if any(name.startswith(DIGEST_MARKER) for name in names) else None
+
+
+def _invalid(record: ItemRecord, now: ItemActivity) -> Block | None:
+    comment = record.close_comment
+    if not comment or digest(comment) != record.close_comment_sha256 or comment not in record.body:
+        return Block("skipped_invalid_decision", "the stored comment is not the one that the review wrote")
+    reason = objection(record, now)
+    return Block("skipped_invalid_decision", reason) if reason else None
+
+
+def _paired(now: ItemActivity) -> Block | None:
+    repo, item = now.bot.repo, now.item
+    linked = [other for other in referring_items(now.timeline) if other.is_open and other.kind != item.kind]
+    if item.kind == "issue":
+        if closing := next((pull for pull in linked if item.number in numbers_closed_by(repo, pull)), None):
+            return Block("skipped_open_closing_pr", f"{closing.url} is open and would close it")
+    else:
+        named = (fetch_item(now.bot.github, number) for number in numbers_closed_by(repo, item)[:20])
+        linked += [other for other in named if other and other.is_open and other.kind == "issue"]
+    pair = next((other for other in linked if other.author == item.author and is_in(repo, other)), None)
+    return Block("skipped_same_author_pair", f"its author also has {pair.url} open") if pair else None
+
+
+def _changed(record: ItemRecord, now: ItemActivity) -> Block | None:
+    review, comment = _second(record.reviewed_at), _our_comment(now)
+    reopened = [_second(event["created_at"]) for event in now.timeline if event.get("event") == "reopened"]
+    labelled = [_second(event["created_at"]) for event in now.timeline if _is_labelling_by_person(now.bot, event)]
+    if now.hash != record.item_snapshot_hash:
+        reason = "it changed after the review"
+    elif comment and any(time >= _second(comment["created_at"]) for time in reopened):
+        reason = "someone reopened it after we closed it"
+    elif any(time >= review for time in reopened + labelled):
+        reason = "it was reopened or labelled after the review"
+    else:
+        return None
+    return Block("skipped_changed_since_review", reason)
+
+
+def _is_labelling_by_person(bot: Bot, event: Json) -> bool:
+    """Return whether a person added a label. The hash misses labels such as `bug`, which the bot also sets."""
+    deed = {"user": event.get("actor")}
+    return event.get("event") == "labeled" and not is_from_app(deed) and not is_own(bot.github, deed)
+
+
+def _second(time: str) -> datetime:
+    return datetime.fromisoformat(time).replace(microsecond=0)

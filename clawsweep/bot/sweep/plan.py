@@ -1,31 +1,69 @@
-"""Choosing the items to review from the list of open ones, and dealing them to shards."""
+"""Decides which open items are due for review, and deals them to shards."""
 
 import logging
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
-from clawsweep.bot.items import Item, open_items
+from clawsweep.bot.items import Item, days_since, open_items
 from clawsweep.bot.rules import is_maintainer
-from clawsweep.bot.sweep.activity import Snapshot
-from clawsweep.bot.sweep.cadence import Priority, changed_at_apply, is_due, may_be_active, priority_of
-from clawsweep.bot.sweep.record import Record
-from clawsweep.bot.sweep.store import Shelf
+from clawsweep.bot.sweep.activity import ItemActivity
+from clawsweep.bot.sweep.record import ItemRecord
+from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import PAGE_SIZE
 from clawsweep.text import plural
 
+NEW_ISSUE_DAYS = 30
 # Beyond these, an updated item is taken to be active. Its review compares the hash before it calls the model.
 _REQUESTS_FOR_HASHES = 8
 log = logging.getLogger(__name__)
 
 
-def due_numbers(bot: Bot, shelf: Shelf, policy: str, max_pages: int) -> list[int]:
-    """Most urgent first."""
+class Priority(IntEnum):
+    ACTIVE = 1
+    PULL_REQUEST = 2
+    NEW_ISSUE = 3
+    QUIET_ISSUE = 4
+
+    @property
+    def interval_days(self) -> int:
+        return 7 if self is Priority.QUIET_ISSUE else 1
+
+
+def may_be_active(item: Item, record: ItemRecord | None) -> bool:
+    """Return whether the item was updated since its review.
+
+    Only its hash tells whether that was a person or the bot.
+    """
+    return record is not None and (item.updated_at != record.item_updated_at or changed_at_apply(record))
+
+
+def changed_at_apply(record: ItemRecord) -> bool:
+    return record.action_taken == "skipped_changed_since_review"
+
+
+def priority_of(item: Item, active: bool) -> Priority:
+    if active:
+        return Priority.ACTIVE
+    if item.kind == "pull_request":
+        return Priority.PULL_REQUEST
+    return Priority.NEW_ISSUE if days_since(item.created_at) < NEW_ISSUE_DAYS else Priority.QUIET_ISSUE
+
+
+def is_due(record: ItemRecord | None, priority: Priority, policy: str) -> bool:
+    if record is None or record.review_status != "complete" or record.review_policy != policy:
+        return True
+    return days_since(record.reviewed_at) >= priority.interval_days
+
+
+def due_numbers(bot: Bot, store: RecordStore, policy: str, max_pages: int) -> list[int]:
+    """Return the numbers of the items that are due for review, most urgent first."""
     requests_left = _REQUESTS_FOR_HASHES
     due = []
     for item in _candidates(bot, max_pages):
-        record = shelf.items.get(item.number)
+        record = store.items.get(item.number)
         active = may_be_active(item, record)
         if (
             record
@@ -34,14 +72,14 @@ def due_numbers(bot: Bot, shelf: Shelf, policy: str, max_pages: int) -> list[int
             and (cost := _hash_cost(item)) <= requests_left
         ):
             requests_left -= cost
-            active = is_active(Snapshot(bot, item), record)
+            active = is_active(ItemActivity(bot, item), record)
         if is_due(record, priority := priority_of(item, active), policy):
             due.append((priority, record.reviewed_at if record else "", item.number))
     return [number for *_, number in sorted(due)]
 
 
-def is_active(snapshot: Snapshot, record: Record) -> bool:
-    return changed_at_apply(record) or snapshot.hash != record.item_snapshot_hash
+def is_active(activity: ItemActivity, record: ItemRecord) -> bool:
+    return changed_at_apply(record) or activity.hash != record.item_snapshot_hash
 
 
 def is_swept(bot: Bot, item: Item) -> bool:

@@ -1,11 +1,11 @@
-"""What the model is shown of an item, the code that it names, and that code's history."""
+"""Builds the sweep's prompt: the project, the item, the code that it names, and that code's history."""
 
 import re
 from collections.abc import Callable, Sequence
 
 from clawsweep.bot.items import days_since, parse_item
 from clawsweep.bot.prompts import clip_line, instructions, joined, patch_text, quote, without_middle
-from clawsweep.bot.sweep.activity import Snapshot
+from clawsweep.bot.sweep.activity import ItemActivity
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.policy import allowed_reasons
 from clawsweep.bot.target import Bot
@@ -23,7 +23,7 @@ _SHOWN_ELSEWHERE = ("commented", "committed", "reviewed", "line-commented", "sub
 
 
 def project_part(bot: Bot, checkout: Checkout, release: str | None) -> str:
-    """The same for every item, and first, so that a provider's prompt cache holds it."""
+    """Return the prompt's part about the project. It comes first, so that a provider's prompt cache holds it."""
     config, index = bot.config, checkout.index
     readme = next((index.file(path) for path in index.snapshot.paths if path.lower().startswith("readme")), None)
     vision, hub = index.file(config.vision_file), config.sweep.hub
@@ -40,24 +40,24 @@ def project_part(bot: Bot, checkout: Checkout, release: str | None) -> str:
     )
 
 
-def item_part(snapshot: Snapshot) -> str:
-    item, pull = snapshot.item, snapshot.pull
-    events = [event for event in snapshot.timeline if event.get("event") not in _SHOWN_ELSEWHERE]
+def item_part(activity: ItemActivity) -> str:
+    item, pull = activity.item, activity.pull
+    events = [event for event in activity.timeline if event.get("event") not in _SHOWN_ELSEWHERE]
     head = section(
         f"{'Pull request' if pull else 'Issue'} #{item.number}: {clip_line(item.title)}",
         f"By {item.author} ({item.association}), {int(days_since(item.created_at))} days ago.",
         f"Labels: {clip_line(', '.join(item.labels), 1000) or 'none'}",
-        f"Allowed close reasons: {', '.join(allowed_reasons(snapshot)) or 'none'}",
+        f"Allowed close reasons: {', '.join(allowed_reasons(activity)) or 'none'}",
         f"Into {clip_line(pull['base']['ref'])}{', a draft' * item.draft}." if pull else "",
         quote(item.body, 12_000),
     )
     return joined(
         head,
-        comments_part(snapshot.comments),
+        comments_part(activity.comments),
         _listed("Timeline", events, 80, _event),
-        _listed("Files of the pull request", snapshot.files, 80, lambda file: patch_text(file, 2000)),
-        _listed("Commits of the pull request", snapshot.pull_list("commits"), 80, _commit),
-        _listed("Review comments", snapshot.review_comments, 40, _comment),
+        _listed("Files of the pull request", activity.files, 80, lambda file: patch_text(file, 2000)),
+        _listed("Commits of the pull request", activity.pull_list("commits"), 80, _commit),
+        _listed("Review comments", activity.review_comments, 40, _comment),
     )
 
 
@@ -65,17 +65,17 @@ def comments_part(comments: list[Json]) -> str:
     return _listed("Comments", comments, 24, _comment)
 
 
-def code_part(snapshot: Snapshot, checkout: Checkout, room: int | None, needs: Sequence[str] = ()) -> str:
-    """`room` is what the model's context has left, where that is small."""
-    item = snapshot.item
+def code_part(activity: ItemActivity, checkout: Checkout, room: int | None, needs: Sequence[str] = ()) -> str:
+    """Return the prompt's part with the code. `room` is what a small model's context has left."""
+    item = activity.item
     said = [
         item.title,
         item.body[:12_000],
-        *(comment["body"][:6000] for comment in without_middle(snapshot.comments, 24)),
+        *(comment["body"][:6000] for comment in without_middle(activity.comments, 24)),
     ]
     most = _CODE_CHARACTERS * (2 if needs else 1)
     most = most if room is None else min(most, room * 2 // 3)
-    code = named_code(checkout.index, "\n".join([*_patched_places(snapshot), *said]), most, " ".join(needs[:8]))
+    code = named_code(checkout.index, "\n".join([*_patched_places(activity), *said]), most, " ".join(needs[:8]))
     related = related_paths(checkout.index, item.title, 8)
     code = code or named_code(checkout.index, "", most // 2, " ".join(related[:1]))
     history = [line for file in list(code)[:_FILES_WITH_HISTORY] for line in _history(checkout, file, code[file])]
@@ -99,11 +99,11 @@ def code_part(snapshot: Snapshot, checkout: Checkout, room: int | None, needs: S
     )
 
 
-def _patched_places(snapshot: Snapshot) -> list[str]:
-    """A pull request names the places that it changes, in the form of stack frames."""
+def _patched_places(activity: ItemActivity) -> list[str]:
+    """Return the places that a pull request changes, written as stack frames for `named_code`."""
     return [
         f"{file.get('previous_filename') or file['filename']}:{int(start) + 3}"
-        for file in snapshot.files[:80]
+        for file in activity.files[:80]
         for start in re.findall(r"^@@ -(\d+)", file.get("patch") or "", re.MULTILINE)[:3] or ["-3"]
     ]
 

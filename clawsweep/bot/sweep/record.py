@@ -1,4 +1,4 @@
-"""The record of an item's last review. Only its front matter is read back."""
+"""The Markdown record of an item's last review. Only its front matter is read back."""
 
 import logging
 import os
@@ -18,7 +18,7 @@ from clawsweep.state.enums import Confidence
 from clawsweep.state.files import write_atomically
 from clawsweep.text import decode
 
-Decision = Literal["keep_open", "close"]
+ReviewDecision = Literal["keep_open", "close"]
 Reason = Literal["none", CloseReason]
 Category = Literal["unclear", "bug", "regression", "feature", "skill", "docs", "cleanup", "support", "security"]
 Reproduction = Literal["unclear", "reproduced", "source_reproducible", "not_reproduced", "not_applicable"]
@@ -38,7 +38,7 @@ def _with_zone(time: str) -> str:
 Time = Annotated[str, AfterValidator(_with_zone)]
 
 
-class Record(BaseModel):
+class ItemRecord(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
     repository: str
@@ -64,7 +64,7 @@ class Record(BaseModel):
     local_checkout_access: Literal["verified", "unverified"] = "unverified"
     item_snapshot_hash: str
     close_comment_sha256: str | None = None
-    decision: Decision = "keep_open"
+    decision: ReviewDecision = "keep_open"
     close_reason: Reason = "none"
     confidence: Confidence = "low"
     action_taken: str = "kept_open"
@@ -112,11 +112,11 @@ class Record(BaseModel):
         write_atomically(folder / f"{self.number}.md", front_matter.render(self.model_dump(), self.body))
 
 
-def read_record(path: Path, repo: str) -> Record | None:
-    """A file that is not a record of this repository is named and left alone."""
+def read_record(path: Path, repo: str) -> ItemRecord | None:
+    """Return the record in a file. For one that is not a record of this repository, warn and return None."""
     try:
         fields, body = front_matter.parse(decode(path.read_bytes()))
-        record = Record.model_validate(fields | {"body": body})
+        record = ItemRecord.model_validate(fields | {"body": body})
         if (record.repository.lower(), f"{record.number}.md") != (repo.lower(), path.name):
             raise ValueError(f"it is about {record.repository}#{record.number}")
     except FileNotFoundError:
@@ -127,6 +127,6 @@ def read_record(path: Path, repo: str) -> Record | None:
     return record
 
 
-def records_in(folder: Path, repo: str) -> Iterator[Record]:
+def records_in(folder: Path, repo: str) -> Iterator[ItemRecord]:
     names = filter(RECORD_NAME.fullmatch, os.listdir(folder) if folder.is_dir() else [])
     return filter(None, (read_record(folder / name, repo) for name in names))

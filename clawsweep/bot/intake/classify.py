@@ -1,15 +1,30 @@
-"""What the model is shown of a new issue."""
+"""The prompt that asks the model to classify a new issue, and the schema of its answer."""
 
 import os
 from collections.abc import Sequence
+from typing import Literal
 
+from clawsweep.bot.config import ClosingClass
 from clawsweep.bot.items import Item
 from clawsweep.bot.prompts import clip_line, instructions, joined, quote
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.providers.base import Answer
 from clawsweep.repo.snapshots import read_plain_file
 from clawsweep.source.excerpts import section
+from clawsweep.state.enums import Confidence
 from clawsweep.text import decode
+
+Classification = Literal["uncertain", "bug", "qol-improvement", "duplicate", "needs-info", "security", ClosingClass]
+
+
+class Triage(Answer):
+    reasoning: str
+    classification: Classification
+    confidence: Confidence
+    suggested_area: str | None
+    duplicate_of: int | None
+    clarifying_questions: list[str]
 
 
 def system_prompt(bot: Bot) -> str:

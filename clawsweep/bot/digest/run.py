@@ -1,14 +1,17 @@
-"""Posting the digest on its tracking issue and to Discord."""
+"""Writes the daily digest, and posts it on its tracking issue and to Discord."""
 
 import html
 import logging
 import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import httpx2
 
-from clawsweep.bot.digest.compose import Digest
+from clawsweep.bot.digest.compose import Digest, compose
 from clawsweep.bot.intake.notes import read_note, save_note
-from clawsweep.bot.items import fetch_item
+from clawsweep.bot.items import Item, fetch_item, open_items
+from clawsweep.bot.models import ModelCalls, require_ready
 from clawsweep.bot.rules import DIGEST_MARKER
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError
@@ -18,7 +21,30 @@ _DISCORD_CHARACTERS = 1900
 log = logging.getLogger(__name__)
 
 
-def check_tracking_issue(bot: Bot) -> None:
+class DigestResult(NamedTuple):
+    digest: Digest
+    comment: str | None  # its address, if it was posted
+
+
+def run_digest(bot: Bot, calls: ModelCalls, hours: int, *, live: bool) -> DigestResult:
+    """Write the digest of the last `hours`, and post it if the run is `live`."""
+    require_ready(calls.runner)
+    if live:
+        bot.allow_writes()
+    with bot.lock("intake"):
+        return write_digest(bot, calls, list(open_items(bot.github)), hours, {})
+
+
+def write_digest(
+    bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: int, reasons: Mapping[int, str]
+) -> DigestResult:
+    """Write the digest of these items, and post it if the bot may write."""
+    _check_tracking_issue(bot)
+    digest = compose(bot, calls, items, hours, reasons)
+    return DigestResult(digest, _deliver(bot, digest) if bot.github.writable else None)
+
+
+def _check_tracking_issue(bot: Bot) -> None:
     if number := bot.config.intake.digest_issue:
         issue = fetch_item(bot.github, number)
         if issue is None or not issue.is_open:
@@ -28,8 +54,11 @@ def check_tracking_issue(bot: Bot) -> None:
             )
 
 
-def deliver(bot: Bot, digest: Digest) -> str | None:
-    """The comment's address. A second run on a day edits that comment, and leaves Discord alone."""
+def _deliver(bot: Bot, digest: Digest) -> str | None:
+    """Post the digest, and return its comment's address.
+
+    A second run on a day edits that comment, and leaves Discord alone.
+    """
     number, name = bot.config.intake.digest_issue, DIGEST_MARKER + digest.as_of[:10]
     is_first = read_note(bot, "discord") != name and not (number and find_comment(bot.github, number, name))
     url = post_or_edit(bot.github, number, name, digest.text, digest.as_of)["html_url"] if number else None

@@ -1,4 +1,4 @@
-"""Finding the open issues that share an issue's rarer words."""
+"""Finds the open issues that are most like a given one, by the rare words that they share."""
 
 import heapq
 import math
@@ -38,5 +38,8 @@ def _weights(issue: Item) -> dict[str, float]:
 
 
 def _stems(text: str) -> list[str]:
-    """`crash`, `crashes` and `crashing` agree in their first five letters. A name from code is kept whole."""
+    """Return the text's words, cut to five letters so that `crashes` matches `crashing`.
+
+    A name from code is kept whole.
+    """
     return [word[:5] if word.isalpha() and len(word) < 12 else word for word in _WORD.findall(text.lower())]
