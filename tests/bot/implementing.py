@@ -17,8 +17,9 @@ GUARDED = "def mean(values):\n    return sum(values) / max(len(values), 1)\n"
 OLD_TEST = "from calc import mean\n\nassert mean([0, 0]) == 0\n"
 GOOD = {"calc.py": MENDED, "tests/test_mean.py": "from calc import mean\n\nassert mean([1, 2, 3]) == 2\n"}
 RUNNER = """\
-import glob, runpy
+import glob, runpy, sys, traceback
 
+sys.excepthook = lambda *error: sys.stderr.writelines(traceback.format_exception(*error)[1:])
 for path in glob.glob("tests/test_*.py"):
     runpy.run_path(path)
 """

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.bot.sweeping import INCOHERENT, by_number, configure
+from tests.support.project import Project
 from tests.support.scripted import Edit, Fail, Hang
 
 KEY = "ghp_" + "a1B2" * 9
@@ -71,7 +72,8 @@ def test_a_close_without_proof_is_not_proposed(sweep, github):
 def test_a_shallow_clones_only_commit_proves_no_fix(sweep, github, tmp_path):
     github.add_issue()
     sweep.target.git("clone", "-q", "--depth", 1, sweep.target.root.as_uri(), tmp_path / "shallow")
-    assert sweep.run("--target-dir", tmp_path / "shallow", answer=sweep.implemented(sweep.unrelated))["proposed"] == 0
+    sweep.target = Project(tmp_path / "shallow")
+    assert sweep.run(answer=sweep.implemented(sweep.unrelated))["proposed"] == 0
 
 
 def test_the_reasons_with_conditions(sweep, github):

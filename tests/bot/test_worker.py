@@ -152,7 +152,7 @@ def test_a_provider_without_tools_asks_for_code_and_answers_with_edits(lane, git
     ]
     shown = []
     for answer in (plan, plan, {"plan": "Divide.", "edits": edits}, {"findings": [], "resolved": [], "need": []}):
-        waiting = lane.fails("work", 1, "--provider", "handoff", status=1)
+        waiting = lane.fails("work", 1, "--provider", "handoff", status=10)
         prompt, place = map(Path, re.search(r"an answer to (\S+) in (\S+)", waiting).groups())
         shown.append("len(values) + 1" in prompt.read_text())
         place.write_text(json.dumps(answer))
