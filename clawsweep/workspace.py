@@ -17,6 +17,8 @@ REPOSITORY_CONFIGS = ("clawpatch.config.json", f"{DEFAULT_STATE_DIR}/config.json
 
 @dataclass(frozen=True)
 class Workspace:
+    """One project, as every call of the API takes it."""
+
     root: Path
     git: Git | None
     config: Config
@@ -55,6 +57,7 @@ class Workspace:
 
 
 def open_workspace(root: Path | None = None, state_dir: str | None = None, config: Path | None = None) -> Workspace:
+    """Returns the project at `root`, or else the repository of the current folder, with its config as it is now."""
     if root and not root.is_dir():
         raise ClawsweepError(f"--root {root} is not a folder", Exit.USAGE)
     top = top_level(root or Path.cwd())

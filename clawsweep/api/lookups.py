@@ -12,9 +12,9 @@ from clawsweep.workspace import Workspace
 __all__ = ["REQUESTS", "look_up", "private_paths"]
 
 
-def look_up(workspace: Workspace, requests: Sequence[str], *, change: ChangeChoice) -> list[str]:
-    """The answer to each request, from the code of a change. `REQUESTS` describes their forms."""
-    lookups = Lookups(change_target(workspace, change, gated=False))
+def look_up(workspace: Workspace, requests: Sequence[str], *, change: ChangeChoice | None = None) -> list[str]:
+    """The answer to each request, from a change that is by default the branch. `REQUESTS` describes their forms."""
+    lookups = Lookups(change_target(workspace, change or ChangeChoice(include_dirty=True), gated=False))
     return [lookups.answer(request) for request in requests]
 
 

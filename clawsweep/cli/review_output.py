@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from clawsweep.api.results import summaries
-from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResult, announce, review
+from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResult, announce, in_work_tree, review
 from clawsweep.api.worktree import fix_command
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
@@ -98,10 +98,11 @@ def next_step(session: Session, outcome: ReviewResult) -> str:
     """The command to suggest after a review."""
     if outcome.waiting:
         return shlex.join(["clawsweep", *outcome.run.args])
-    if outcome.open_findings:
-        return fix_command(session.workspace, outcome.open_findings[0].id)
+    if first := outcome.open_findings[:1]:
+        is_here = in_work_tree(session.workspace, first)
+        return fix_command(session.workspace, first[0].id) if is_here else f"clawsweep show {first[0].id}"
     if outcome.run.coverage["unreviewed"]:
-        return "clawsweep review --provider codex"
+        return "clawsweep doctor"
     return "clawsweep review --all" if outcome.features_left else "clawsweep status"
 
 
@@ -126,8 +127,9 @@ def print_outcome(
         notes += _WITHOUT_A_CHANGE
     if outcome.features_left:
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
-    command = fix_command(session.workspace, "ID") if findings else ""
-    commands = {each.id: command.replace("ID", each.id) for each in findings}
+    fixable = in_work_tree(session.workspace, (each for each in findings if each.is_serious)) if findings else []
+    command = fix_command(session.workspace, "ID") if fixable else ""
+    commands = {each.id: command.replace("ID", each.id) for each in fixable}
     if session.on_terminal:
         from clawsweep.output.terminal import make_console, print_whole_review
 
