@@ -1,12 +1,15 @@
-"""Measures the share of lines that masking changes in the files that a review may send.
+"""Measures how many made-up credentials are masked, and how many lines of real repositories.
 
-    python bench/masking.py [--sample 20] REPOSITORY [REPOSITORY ...]
+    python bench/masking.py [--forms FILE] [--sample 20] [REPOSITORY ...]
 
-Each repository is read at HEAD, and may be bare. `--sample` prints that many masked lines of each, in clear.
+The forms are ways to write a credential, one a line, with `@@` for the value and `⏎` for a line break. Each is tried
+with several kinds of value, and the misses are printed. Each repository is read at HEAD, and may be bare. `--sample`
+prints that many masked lines of each, in clear.
 """
 
 import argparse
 import random
+import string
 import time
 from pathlib import Path
 
@@ -16,6 +19,25 @@ from clawsweep.repo.snapshots import Revision
 from clawsweep.secrets import mask
 from clawsweep.source.languages import is_source
 from clawsweep.state.config import Config
+
+ALPHANUMERIC = string.ascii_letters + string.digits
+VALUES = {
+    "letters and digits": lambda chance: "".join(chance.choices(ALPHANUMERIC, k=chance.randint(16, 40))),
+    "base64": lambda chance: "".join(chance.choices(f"{ALPHANUMERIC}+/", k=43)) + "=",
+    "hexadecimal": lambda chance: chance.randbytes(16).hex(),
+    "chosen password": lambda chance: f"{chance.choice(['Harbour', 'Maple', 'Otter'])}{chance.randint(1970, 2030)}!",
+}
+
+
+def measure_forms(file: Path) -> None:
+    forms = file.read_text("utf-8").splitlines()
+    for kind, make in VALUES.items():
+        missed = []
+        for form in forms:
+            value = make(random.Random(form))
+            shown = mask(form.replace("⏎", "\n").replace("@@", value, 1))
+            missed += [form] if any(value[at : at + 8] in shown for at in range(len(value) - 7)) else []
+        print(f"{kind}: {len(forms) - len(missed)} of {len(forms)} masked", *missed, sep="\n  ")
 
 
 def measure(repository: Path, sample: int) -> None:
@@ -40,9 +62,11 @@ def measure(repository: Path, sample: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("repositories", nargs="+", type=Path, metavar="REPOSITORY")
+    parser.add_argument("repositories", nargs="*", type=Path, metavar="REPOSITORY")
     parser.add_argument("--sample", type=int, default=0)
+    parser.add_argument("--forms", type=Path, default=Path(__file__).with_name("credential_forms.txt"))
     args = parser.parse_args()
+    measure_forms(args.forms)
     for repository in args.repositories:
         measure(repository.resolve(), args.sample)
 

@@ -27,20 +27,21 @@ _PLACEHOLDER_WORD = (
 )
 _PLACEHOLDER = re.compile(rf"(?:{_PLACEHOLDER_WORD}|[\W_]|(?<!\d)0?1(?:23?4?5?6?7?8?9?)?(?!\d)|(?<!\d)\d(?!\d))+", re.I)
 _NAME_OF_A_SECRET = re.compile(r"(?=.*[_.:-])(?=.*(?:pass|secret|token|key|test|example|dummy|fake))[\w.:$-]+", re.I)
-_VARIABLE = re.compile(r"(?:[a-z]+\.)*[A-Z][A-Z\d]{1,14}_[A-Z\d_]+|GHSA(?:-\w{4}){3}")
+_VARIABLE = re.compile(r"(?:(?:[a-z]+\.)*|\w{0,10}\$)[A-Z][A-Z\d]{1,14}_[A-Z\d_]+|GHSA(?:-\w{4}){3}")
+_RULED_PASSWORD = re.compile(r"(?=.*[a-z]{2})(?=.*\d)(?=.*(?:!|[@#]\d|[@#$]$))[A-Za-z\d][A-Za-z\d!@#$&*]{7,39}")
 _ALGORITHM = re.compile(r"(?:sha|md|aes|rsa|[ehpr]s|ed|utf|base|x|pkcs|pbkdf|argon|oauth|u?int|float|v)[_-]?\d+", re.I)
 
 
-def is_hex(value: str) -> bool:
-    """Return whether the value holds a long hexadecimal number or a UUID, as hashes and ids do too."""
-    return bool(_HEX.search(value))
+def may_be_id(value: str) -> bool:
+    """Return whether the value holds a UUID, or a hexadecimal number as long as a commit id, a digest or a row's id."""
+    return any("-" in number or len(number) not in (32, 48) for number in _HEX.findall(value))
 
 
 def looks_random(value: str) -> bool:
     """Return whether the value, or its longest part, is more likely random than made of words."""
     value = re.sub(r"%[2-7][\dA-F]", "-", value[:200])
     parts = {value, max(re.split("[/._:-]", value), key=len)}
-    return len(set(value)) >= 6 and (is_hex(value) or any(map(_is_unlike_words, parts)))
+    return len(set(value)) >= 6 and (bool(_HEX.search(value)) or any(map(_is_unlike_words, parts)))
 
 
 def _is_unlike_words(text: str) -> bool:
@@ -53,6 +54,11 @@ def looks_like_password(value: str) -> bool:
     """Return whether a person may have chosen the value as a password: it mixes letters with digits or symbols."""
     is_mixed = re.search(r"[\d!@#$%^&*]", _ALGORITHM.sub("", value)[1:]) and re.search("[A-Za-z]", value)
     return bool(is_mixed) and value[0] not in "-&" and "/" not in value and not _NAME_OF_A_SECRET.fullmatch(value[:200])
+
+
+def follows_password_rules(value: str) -> bool:
+    """Return whether the value is a word with a digit and a symbol, as sites demand of a password."""
+    return bool(_RULED_PASSWORD.fullmatch(value))
 
 
 def is_placeholder(value: str) -> bool:

@@ -97,7 +97,7 @@ ACCEPTED = {
     "Partial.cs": "partial class A { partial void F(); partial void F() {}\n#if A\nint b;\n#else\nint b;\n#endif\n}\n",
     "cfg.rs": "#[cfg(a)]\nfn f() {}\n#[cfg(b)]\nfn f() {}\nconst _: () = ();\nconst _: () = ();\n",
     "case.sh": 'case $a in\n  b) echo done "it\'s" ;;\nesac\ncat <<EOF\nif (\nEOF\n',
-    "misread.sh": 'for e in a; do\n  d=\n  if [ $e = "$E" ]; then\n    d=" <-- ` gettext \'a\'`"\n  fi\n  b "$d"\ndone\n',
+    "misread.sh": 'for e in a; do\n d=\n if [ $e = "$E" ]; then\n  d=" <-- ` gettext \'a\'`"\n fi\n b "$d"\ndone\n',
     "zsh.sh": "#!/bin/zsh\nif [[ a ]] {\n  b\n}\nf() { }\n",
     "dialect.sql": "SELECT TOP 1 ARRAY['(' FROM a;\n",
 }

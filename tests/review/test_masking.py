@@ -93,6 +93,14 @@ API_KEYS = [⏎    "@@",⏎    "@@",⏎]
 | API key | `@@` |
 {\"client_secret\":\"@@\"}
 parser.add_argument("--token", default="@@")
+sqlcmd -S db -U sa -P '@@'
+ConvertTo-SecureString -String '@@' -AsPlainText
+new BasicAWSCredentials(⏎    accessKeyId,⏎    "@@"⏎);
+tweepy.OAuthHandler(⏎    CONSUMER,⏎    "@@",⏎)
+password = '''⏎@@⏎'''
+<password><![CDATA[@@]]></password>
+contraseña = "@@"
+MAILGUN_PRIVATE = '@@'
 """.strip().splitlines()
 KEPT = r"""
 commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"
@@ -123,6 +131,13 @@ key = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, NULL, buf, len);
 secret_name = "prod/payments/stripe-v2"
 key_file = "/etc/ssl/private/ssl-cert-snakeoil2.key"
 token_type: OAuth2AccessTokenV2
+const authKey = `auth:${createAuthKey()}`;
+config.secret_key = '#{SecureRandom.hex(64)}'
+kSecret="AWS4$AWS_SECRET_ACCESS_KEY"
+_proxmoxbs_header_api_token="${user}@${realm}"
+"change-password": "Zamenjaj geslo",
+format!("No token available! IP: {ip}")
+login("user1@example.invalid", password)
 """.strip().splitlines()
 ALPHABETS = [string.ascii_letters + string.digits, string.ascii_lowercase + string.digits]
 
@@ -159,6 +174,12 @@ def test_a_credential_is_masked_however_it_is_written(form):
 )
 def test_every_kind_of_value_is_masked_whole(value):
     for form in ('DB_PASS = "@@"', "client_secret: '@@' # note", "<apiKey>@@</apiKey>" * ("&" not in value)):
+        assert mask(written(form, value)) == written(form, MASK)
+
+
+@pytest.mark.parametrize("value", ["Harbour2019!", "9fceb02d0ae598e95dc970b74767f193"])
+def test_a_chosen_password_or_a_hexadecimal_key_is_masked_as_an_argument(value):
+    for form in ('smtp.login("bot", "@@")', "curl -u deploy:@@ host", "echo '@@' | docker login --password-stdin"):
         assert mask(written(form, value)) == written(form, MASK)
 
 
