@@ -1,10 +1,11 @@
-"""Times every command as a whole process, with the instant `mock` provider, beside a peer.
+"""Times every command as a whole process, with the instant `mock` provider, beside peers.
 
-    python -m bench.speed SMALL_CLONE LARGE_CLONE [--peer "path/to/clawpatch"] [--copies 10] [--runs 5] [--only REGEX]
+    python -m bench.speed SMALL_CLONE LARGE_CLONE [--peer COMMAND]... [--copies 10] [--runs 5] [--only REGEX]
 
-Each tool works in a clone of its own, whose last commit adds one marked line to a source file of median size.
-`--copies` also measures a repository made of that many copies of the last clone. Validation commands and `gh` end at
-once, and the remote is a folder. The peer's mock edits no file in a `fix`. The bot's times include the GitHub fake's.
+A peer is clawpatch or an earlier clawsweep. Each tool works in a clone of its own, whose last commit adds one marked line to
+a source file of median size. `--copies` also measures a repository made of that many copies of the last clone.
+Validation commands and `gh` end at once, and the remote is a folder. clawpatch's mock edits no file in a `fix`. The
+bot's times include the GitHub fake's.
 """
 
 import argparse
@@ -48,7 +49,7 @@ def bot_costs(source: Path, options: argparse.Namespace) -> dict[str, Cost]:
 
 
 def compare(source: Path, options: argparse.Namespace) -> None:
-    programs = {"clawsweep": OURS} | ({"peer": options.peer} if options.peer else {})
+    programs = {"clawsweep": OURS} | {f"peer {number}": peer for number, peer in enumerate(options.peer, 1)}
     columns = {name: local_costs(program, source, options) for name, program in programs.items()}
     columns["clawsweep"] |= bot_costs(source, options)
     print(f"\n| {source.name}, {len(git(source, 'ls-files').splitlines()):,} files | {' | '.join(columns)} |")
@@ -62,7 +63,7 @@ def compare(source: Path, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", nargs="+", type=lambda path: Path(path).resolve())
-    parser.add_argument("--peer", type=shlex.split, help="a command that takes clawpatch's arguments")
+    parser.add_argument("--peer", type=shlex.split, action="append", default=[], help="takes clawpatch's arguments")
     parser.add_argument("--copies", type=int)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", type=re.compile, default="", metavar="REGEX", help="the rows whose names match")

@@ -51,13 +51,14 @@ class Clone:
     def read(self, path: str) -> str:
         return (self.root / path).read_text("utf-8", "replace")
 
-    def edit(self) -> None:
-        """Rewrites the marked comment, and the commit with it."""
+    def edit(self) -> str:
+        """Rewrites the marked comment, and the commit with it. Returns the comment."""
         self._edits += 1
         lines, sign = self.file.text.split("\n"), "#" if self.file.path.endswith((".py", ".rb", ".ex")) else "//"
-        lines.insert(self.line - 1, f"{sign} TODO_BUG {self._edits}")
+        lines.insert(self.line - 1, comment := f"{sign} TODO_BUG {self._edits}")
         (self.root / self.file.path).write_text("\n".join(lines), "utf-8")
         git(self.root, "commit", "-qam", "Edit", "--amend")
+        return comment
 
     @cached_property
     def remote(self) -> Path:

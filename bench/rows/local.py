@@ -69,6 +69,10 @@ class Local(Clone):
         yield Row("review, unchanged", ["review", *CHANGE], self._reviewed)
         yield Row("review, after one edit", ["review", *CHANGE], self._edited)
         yield Row("review, with the work tree", ["review", *CHANGE, "--include-dirty"], self._edited)
+        for flags in (["--base", "HEAD^"], ["--commit", "HEAD"], ["--range", "HEAD^..HEAD"]):
+            yield Row(f"review {flags[0]}, after one edit", ["review", *flags, *MOCK], self._edited, peer_has_it=False)
+        patch = ["review", "--patch", self.scratch / "change.diff", "--base", "HEAD^", *MOCK]
+        yield Row("review --patch, after one edit", patch, self._exported, peer_has_it=False)
         yield Row("ci, after one edit", ["ci", *CHANGE], self._edited)
         yield Row("review of the next feature", ["review", "--limit", 1, *MOCK], self._reviewed)
         yield Row("doctor", ["doctor", *MOCK], self._reviewed)
@@ -77,12 +81,14 @@ class Local(Clone):
         yield Row("triage", ["triage", "--finding", FINDING, "--status", "open"], self._found)
         yield Row("fix --dry-run", ["fix", "--finding", FINDING, "--dry-run", *MOCK], self._found)
         yield Row("fix", self._fix, self._found)
+        yield Row("fix --all", ["fix", "--all", *self._fix[3:]], self._found, peer_has_it=False)
         yield Row("open-pr", ["open-pr", "--patch", PATCH, "--base", "main"], self._patched)
         for count in (5, 5000):
             fill = cache(partial(self._fill, count))
             for command in (["status"], ["next"], ["show", "--finding", FINDING], ["report"], ["report", "--json"]):
                 name = " ".join(command).removesuffix(f" --finding {FINDING}")
                 yield Row(f"{name}, {count:,} findings", command, fill)
+            yield Row(f"list, {count:,} findings", ["list"], fill, peer_has_it=False)
         yield Row("merge of 2 shards", ["merge", self.scratch / "shards"], self._sharded, peer_has_it=False)
 
     @property
@@ -106,6 +112,10 @@ class Local(Clone):
     def _edited(self) -> None:
         self._reviewed()
         self.edit()
+
+    def _exported(self) -> None:
+        self._edited()
+        git(self.root, "diff", f"--output={self.scratch / 'change.diff'}", "HEAD^")
 
     @cached_property
     def _finding(self) -> dict[str, Any]:
