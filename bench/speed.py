@@ -2,8 +2,8 @@
 
     python -m bench.speed SMALL_CLONE LARGE_CLONE [--peer COMMAND]... [--copies 10] [--runs 5] [--only REGEX]
 
-A peer is clawpatch or an earlier clawsweep. Each tool works in a clone of its own, whose last commit adds one marked line to
-a source file of median size. `--copies` also measures a repository made of that many copies of the last clone.
+A peer is clawpatch or an earlier clawsweep. Each tool works in a clone of its own, whose last commit adds one marked
+line to a source file of median size. `--copies` also measures a repository made of that many copies of the last clone.
 Validation commands and `gh` end at once, and the remote is a folder. clawpatch's mock edits no file in a `fix`. The
 bot's times include the GitHub fake's.
 """
