@@ -1,31 +1,29 @@
-"""Uses of a function that the change removed, and calls that no longer fit its parameters."""
+"""Finds uses of a function that the change removed, and calls that no longer fit its parameters.
 
-import posixpath
+Only what the resolver answers exactly is reported.
+"""
+
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from clawsweep.changes.changed_symbols import owner_name
 from clawsweep.changes.diff import Diff
+from clawsweep.checks.absence import Absence, type_may_supply
 from clawsweep.checks.changed_functions import ChangedFunction
 from clawsweep.checks.fixtures import is_fixture
-from clawsweep.checks.global_functions import GlobalFunction
-from clawsweep.checks.lineage import Declared
-from clawsweep.checks.methods import Method
-from clawsweep.checks.module_functions import ModuleFunction
-from clawsweep.checks.names import split_path
-from clawsweep.checks.targets import Constructor, Target
 from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite
-from clawsweep.source.call_rules import CallRules, rules_for
-from clawsweep.source.calls import Use, calls_in
-from clawsweep.source.index import SourceFile
+from clawsweep.source.call_rules import CONSTRUCTOR, CallRules
+from clawsweep.source.calls import Use
+from clawsweep.source.index import WORD, SourceFile
+from clawsweep.source.resolve import Resolver
+from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
+from clawsweep.source.resolve.types import has_body
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
 
 _MOST_FUNCTIONS = 300
 _MOST_OVERLOADS = 50
-_MOST_USERS = 40  # files read for one function
+_MOST_USERS = 30  # files read for one function, and as many tests
 _MOST_PLACES = 10  # cited in one claim
 # The author knows that this may fail.
 _EXPECTED = re.compile(
@@ -42,49 +40,119 @@ class Break(NamedTuple):
 
 
 def broken_callers(diff: Diff, functions: list[ChangedFunction]) -> Iterator[Claim]:
-    targets = [target for function in functions[:_MOST_FUNCTIONS] if (target := _target(diff, function))]
-    diff.after.mentions({target.name for target in targets})
+    """Yields a claim for each function and each file that uses it in a way that no longer works."""
+    with_rules = ((one, one.old_file.rules) for one in functions[:_MOST_FUNCTIONS])
+    checks = [_Callers(diff, one, rules) for one, rules in with_rules if rules and _can_break(one, rules)]
+    diff.after.mentions({name for check in checks for name in (check.name, owner_name(check.target.symbol)) if name})
     reported = set()
-    for target in targets:
-        paths = dict.fromkeys(hit.path for hit in target.hits if not is_fixture(hit.path))
-        nearest = sorted(paths, key=lambda path: -len(posixpath.commonpath([path, target.function.home])))
-        for user in filter(None, map(diff.after.file, nearest[:_MOST_USERS])):
-            breaks = _breaks(target, user) if target.concerns(user) else []
+    for check in checks:
+        for user, breaks in check.breaks():
             # A header and its source file declare one function twice.
-            if breaks and (place := (user.path, breaks[0].line, target.name)) not in reported:
+            if (place := (user.path, breaks[0].line, check.name)) not in reported:
                 reported.add(place)
-                yield _claim(target, user, breaks)
+                yield _claim(check.function, user, breaks)
 
 
-def _target(diff: Diff, function: ChangedFunction) -> Target | None:
-    rules, symbol = rules_for(function.old_file.language), function.symbol
-    if rules is None or max(len(function.old), len(function.new)) > _MOST_OVERLOADS:
-        return None
-    if (symbol.kind == "type" and not rules.modules) or _takes_all_it_took(function, rules):
-        return None
-    owner = owner_name(symbol)
-    stayed = function.new_file.outline.symbols if function.new_file and rules.ignores_case and not function.new else []
-    if any(other.name.lower() == symbol.name.lower() and other.name != symbol.name for other in stayed):
-        return None
-    if owner and symbol.name == (rules.constructor or (rules.overloads and owner)):
-        return Constructor(diff, function, rules, owner) if function.new else None
-    if rules.modules and owner in ("", "exports"):
-        return ModuleFunction(diff, function, rules, symbol.name)
-    around = function.old_file.enclosing(symbol.line)
-    in_namespace = any(one.name == owner and "namespace " in function.old_file.lines[one.line - 1] for one in around)
-    if not rules.modules and (not owner or in_namespace):
-        return GlobalFunction(diff, function, rules, symbol.name)
-    return Method(diff, function, rules, symbol.name) if symbol.kind == "function" else None
+class _Callers:
+    """Judges the uses of one changed function."""
+
+    def __init__(self, diff: Diff, function: ChangedFunction, rules: CallRules) -> None:
+        self.function, self._rules = function, rules
+        self._now = Resolver(diff.after)
+        self._finder = self._now if function.new else Resolver(diff.after, [function.old_file])
+        stays = function.new_file and function.new
+        self.target = Declared(function.new_file, function.new[0]) if function.new_file and stays else Declared(function.old_file, function.symbol)
+        self.name = self._now.written_name(*self.target)
+        self._absence = Absence(diff, function, rules)
+
+    def breaks(self) -> Iterator[tuple[SourceFile, list[Break]]]:
+        for path in self._finder.possible_users(*self.target, most=_MOST_USERS):
+            user = None if is_fixture(path) else self._now.index.file(path)
+            uses = self._finder.written_uses(user, *self.target) if user and user.calls else []
+            found = {one.line: one for use in uses if user and (one := self._judge(user, use))}
+            foreseen = {line for line in found if user and _is_foreseen(user, line)}
+            # An import that may fail guards the file's other uses.
+            if user and found.keys() - foreseen and foreseen.isdisjoint(user.import_lines):
+                yield user, [found[line] for line in sorted(found.keys() - foreseen)]
+
+    def _judge(self, user: SourceFile, use: Use) -> Break | None:
+        is_counted = use.arguments is not None and user.rules is not None and user.rules.counts_arguments
+        old = (Declared(self.function.old_file, symbol) for symbol in self.function.old)
+        if is_counted and all(self._objection(one, use) for one in old):
+            return None  # a call that never fitted was a call to something else
+        if self.function.new:
+            return self._misfit(user, use) if is_counted and self._objection(self.target, use) else None
+        if use.name != self.name or not (use.certain or use.qualifier or use.line in user.import_lines):
+            return None
+        if not self._means_target(self._finder, user, use):
+            return None
+        now = self._now.meaning(user, use)
+        if isinstance(now, Found) and self._rules.has_prototypes and use.called and self._is_only_announced(now):
+            now = Unresolved.UNKNOWN
+        elif now is Unresolved.LIBRARY and not self._rules.modules and not _imports_anew(self._now, user, use):
+            now = Unresolved.UNKNOWN
+        is_lost = now is Unresolved.UNKNOWN or now is Unresolved.UNSEEN
+        return Break(use.line) if is_lost and self._absence.is_certain(user, use, now) else None
+
+    def _means_target(self, resolver: Resolver, user: SourceFile, use: Use) -> list[Declared]:
+        """Returns all that a use can reach, if the function is among it."""
+        meaning = resolver.meaning(user, use)
+        reached = resolver.callable(meaning, use) if isinstance(meaning, Found) else []
+        return reached if any(resolver.is_same(one, self.target) for one in reached) else []
+
+    def _is_only_announced(self, now: Found) -> bool:
+        """Says whether the function has lost its definition and kept a prototype."""
+        was_defined = any(has_body(Declared(self.function.old_file, one)) for one in self.function.old)
+        return was_defined and not any(one.symbol.kind != "function" or has_body(one) for one in now.declared)
+
+    def _misfit(self, user: SourceFile, use: Use) -> Break | None:
+        reached = [one for one in self._means_target(self._now, user, use) if one.symbol.kind != "type"]
+        if not reached or self._may_have_unseen_overloads(use):
+            return None
+        if self._rules.overloads:
+            owners = {owner_name(one.symbol) for one in reached}
+            for one in self._now.namesakes(user, self.name):
+                is_near = owner_name(one.symbol) in owners or (one.file is user and not use.qualifier)
+                reached += [one] if one.symbol.kind != "type" and (is_near or self._now.is_extension(one)) else []
+        objections = [self._objection(one, use) for one in reached]
+        return Break(use.line, objections[0], reached[0]) if all(objections) else None
+
+    def _may_have_unseen_overloads(self, use: Use) -> bool:
+        if (owner := self._now.owner(self.target)) is None:
+            return False
+        if self.name == owner.symbol.name:
+            is_copy = self._rules.copies_implicitly and use.arguments and use.arguments.positional == 1
+            return bool(is_copy) or type_may_supply(owner, CONSTRUCTOR)
+        lineage = self._now.lineage(owner)
+        return self._rules.overloads and (not lineage.closed or any(type_may_supply(one, self.name) for one in lineage.types))
+
+    def _objection(self, declared: Declared, use: Use) -> str | None:
+        assert use.arguments is not None
+        signature, (positional, keywords) = _signature(declared), use.arguments
+        through_type = WORD.findall(use.qualifier)[-1:] in ([owner_name(declared.symbol)], ["Self"], ["cls"])
+        if signature.has_receiver and through_type and not use.qualifier.endswith(")"):
+            positional = max(positional - 1, 0)
+        if keywords and self._rules.keywords_make_a_hash and all(one.positional for one in signature.parameters):
+            return None if signature.keyword_rest else signature.objection(Arguments(positional + 1))
+        return signature.objection(Arguments(positional, keywords))
 
 
-def _takes_all_it_took(function: ChangedFunction, rules: CallRules) -> bool:
-    """As when only a type changed, or an optional parameter was added at the end."""
-    if not (function.new and function.new_file):
+def _can_break(function: ChangedFunction, rules: CallRules) -> bool:
+    """Says whether a change to a function can break a use. A new type or an optional last parameter cannot."""
+    symbol = function.symbol
+    if max(len(function.old), len(function.new)) > _MOST_OVERLOADS or (symbol.kind == "type" and not rules.modules):
         return False
-    if not rules.counts_arguments:
-        return True
-    new = [_signature((function.new_file, symbol)) for symbol in function.new]
-    return ANYTHING in new or all(any(_extends(one, old) for one in new) for old in _old_signatures(function))
+    if not (function.new and function.new_file):
+        return symbol.name not in (rules.constructor, owner_name(symbol))
+    new = [_signature(Declared(function.new_file, one)) for one in function.new]
+    old = (_signature(Declared(function.old_file, one)) for one in function.old)
+    takes_all_it_took = ANYTHING in new or all(any(_extends(one, earlier) for one in new) for earlier in old)
+    return rules.counts_arguments and not takes_all_it_took
+
+
+def _imports_anew(resolver: Resolver, user: SourceFile, use: Use) -> bool:
+    """Says whether a name that resolves to a library is imported from one, rather than only missing."""
+    return bool(use.qualifier) or any(one.local == use.name for one in resolver.declarations.imports(user, use.line))
 
 
 def _extends(new: Signature, old: Signature) -> bool:
@@ -93,60 +161,17 @@ def _extends(new: Signature, old: Signature) -> bool:
     return same_start and not any(parameter.required for parameter in new.parameters[size:])
 
 
-def _breaks(target: Target, user: SourceFile) -> list[Break]:
-    calls = calls_in(user)
-    found = [*map(Break, target.broken_imports(user))] if isinstance(target, ModuleFunction) else []
-    for use in calls.uses(target.name) if calls else ():
-        if broken := _judge(target, user, use):
-            found.append(broken)
-    return sorted((one for one in found if not _is_foreseen(user, one.line)), key=lambda one: one.line)
-
-
-def _judge(target: Target, user: SourceFile, use: Use) -> Break | None:
-    function, rules = target.function, rules_for(user.language)
-    counted = use.arguments is not None and rules is not None and rules.counts_arguments
-    # A call that never fitted was a call to something else.
-    if counted and all(_objection(target, old, use) for old in _old_signatures(function)):
-        return None
-    if function.new_file and function.new:
-        own = (_signature((function.new_file, symbol)) for symbol in function.new)
-        if not counted or not all(_objection(target, signature, use) for signature in own):
-            return None
-    reached = target.reached(user, use)
-    if not reached:
-        return None if reached is None else Break(use.line)
-    objections = [counted and _objection(target, _signature(declared), use) for declared in reached]
-    return Break(use.line, objections[0] or None, reached[0]) if all(objections) else None
-
-
-def _objection(target: Target, signature: Signature, use: Use) -> str | None:
-    assert use.arguments is not None
-    positional, keywords = use.arguments
-    through_type = split_path(use.qualifier)[-1:] in ((owner_name(target.function.symbol),), ("Self",), ("cls",))
-    if signature.has_receiver and through_type:
-        positional = max(positional - 1, 0)
-    if keywords and target.rules.keywords_make_a_hash and all(one.positional for one in signature.parameters):
-        return None if signature.keyword_rest else signature.objection(Arguments(positional + 1))
-    return signature.objection(Arguments(positional, keywords))
-
-
 def _signature(declared: Declared) -> Signature:
-    calls = calls_in(declared[0])
-    return calls.signature(declared[1]) if calls and declared[1].kind == "function" else ANYTHING
+    file, symbol = declared
+    return file.calls.signature(symbol) if file.calls and symbol.kind == "function" else ANYTHING
 
 
-def _old_signatures(function: ChangedFunction) -> list[Signature]:
-    return [_signature((function.old_file, symbol)) for symbol in function.old]
-
-
-@lru_cache(maxsize=256)  # in minified code, every use is on one line
 def _is_foreseen(user: SourceFile, line: int) -> bool:
-    above, below = user.lines[max(line - 3, 0) : line], user.lines[line : line + 6]
-    return any(map(_EXPECTED.search, above)) or any(map(_CAUGHT.search, below))
+    return bool(_EXPECTED.search(user.raw_lines(max(line - 2, 1), line)) or _CAUGHT.search(user.raw_lines(line + 1, line + 6)))
 
 
-def _claim(target: Target, user: SourceFile, breaks: list[Break]) -> Claim:
-    first, function = breaks[0], target.function
+def _claim(function: ChangedFunction, user: SourceFile, breaks: list[Break]) -> Claim:
+    first = breaks[0]
     lines = list(dict.fromkeys(one.line for one in breaks))[:_MOST_PLACES]
     evidence = [cite(user, line) for line in lines]
     name = function.symbol.qualified

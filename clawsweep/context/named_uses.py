@@ -12,7 +12,7 @@ from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import language_of
 from clawsweep.source.outline import Symbol
 
-_FAMILIES = ("shell", "sql", "terraform", "proto")
+FAMILIES = ("shell", "sql", "terraform", "proto")
 _NAME = r"""(?:[\w"`\[\]]+\.)*["`\[]?(\w+)["`\]]?"""
 _ALTERED = re.compile(rf"\bALTER\s+TABLE\s+(?:IF\s+EXISTS\s+|ONLY\s+)*{_NAME}([^;]{{0,5000}})", re.IGNORECASE)
 _OLD_COLUMN = re.compile(
@@ -44,7 +44,7 @@ class _Name(NamedTuple):
 def uses_by_name(unit: Unit, index: Index) -> Iterator[NamedUse]:
     """Yields the likeliest uses of the functions, tables, columns, resources and fields that a unit changes."""
     file = unit.file.new or unit.file.old
-    if not (file and file.language and file.language.family in _FAMILIES) or unit.file.audited:
+    if not (file and file.language and file.language.family in FAMILIES) or unit.file.audited:
         return
     family = file.language.family
     names = list(dict.fromkeys([*_changed_names(unit), *(_altered_names(unit) if family == "sql" else ())]))[

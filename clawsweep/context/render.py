@@ -1,11 +1,13 @@
-"""Units and their context as prompt text."""
+"""Writes units and their context as prompt text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from clawsweep.changes.diff import FileDiff
 from clawsweep.changes.units import Row, Unit
-from clawsweep.context.sources import ESSENTIAL, Snippet, UnitWithContext
+from clawsweep.context.snippets import ESSENTIAL, Snippet
+from clawsweep.context.sources import UnitWithContext
+from clawsweep.repo.notebooks import BREAK
 from clawsweep.source.excerpts import MAX_CONTEXT_LINE, excerpt, merge_spans, show_path
 from clawsweep.source.index import SourceFile
 
@@ -18,12 +20,12 @@ def render_units(units: Sequence[Unit]) -> str:
 
 
 def render_context(units: Sequence[UnitWithContext], usual: int, most: int, extra: Iterable[Snippet] = ()) -> str:
-    """The best snippets that fit, each line once: `usual` characters of them, or up to `most` for essential ones."""
+    """Returns the best snippets that fit, each line once: `usual` characters, or up to `most` for essential ones."""
     shown: dict[SourceFile | None, set[int]] = defaultdict(set)
     for unit in units:
         shown[unit.file.new] |= unit.shown
     chosen: dict[SourceFile, set[int]] = defaultdict(set)
-    reasons: dict[SourceFile, dict[str, None]] = defaultdict(dict)
+    reasons: dict[SourceFile, dict[tuple[str, bool], None]] = defaultdict(dict)
     spent = 0
     for snippet in sorted([*extra, *(each for unit in units for each in unit.context)], key=lambda each: -each.rank):
         file, room = snippet.file, (most if snippet.rank >= ESSENTIAL else usual) - spent
@@ -35,7 +37,7 @@ def render_context(units: Sequence[UnitWithContext], usual: int, most: int, extr
         if lines and cost <= room:
             spent += cost
             chosen[file].update(lines)
-            reasons[file][snippet.why] = None
+            reasons[file][snippet.why, snippet.exact] = None
     return "\n\n".join(
         excerpt(file, merge_spans((line, line) for line in chosen[file]), _summary(reasons[file])) for file in reasons
     )
@@ -52,9 +54,10 @@ def _lines_of(snippet: Snippet) -> range:
     return range(start, end + 1)
 
 
-def _summary(reasons: Iterable[str]) -> str:
-    """Why a file is shown, where its lines do not say so themselves."""
-    return "; ".join([why for why in reasons if not why.startswith(("declares", "imports", "encloses"))][:4])
+def _summary(reasons: Collection[tuple[str, bool]]) -> str:
+    """Returns why a file is shown, where its lines do not say so themselves. Every guess is named as one."""
+    sure = [why for why, exact in reasons if exact and why][:4]
+    return show_path("; ".join([*sure, *(f"{why}, a guess" for why, exact in reasons if not exact)]))
 
 
 def _file_lines(file: FileDiff, units: list[Unit]) -> Iterator[str]:
@@ -64,7 +67,7 @@ def _file_lines(file: FileDiff, units: list[Unit]) -> Iterator[str]:
         if file.new:
             symbol = file.new.symbol_at(next((row for row in run if row.changed), run[0]).position)
             yield f"@@ {symbol.qualified}" if symbol and symbol.start <= run[0].position else "@@"
-        yield from (f"{_margin(row, file)} {units[0].text_of(row)}".rstrip() for row in run)
+        yield from (f"{_margin(row, file)} {part}".rstrip() for row in run for part in units[0].text_of(row).split(BREAK))
 
 
 def _runs(rows: list[Row]) -> list[list[Row]]:

@@ -1,9 +1,9 @@
-"""What the project says about a file: its rules files, per-path rules and declared language versions."""
+"""Reads what the project says about a file: its rules files, per-path rules and declared language versions."""
 
 import logging
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from clawsweep.repo.paths import folder_of, join, name_of, upwards
@@ -35,16 +35,17 @@ log = logging.getLogger(__name__)
 
 
 class Rules:
-    """`trusted` holds the rules files: the base revision, so that a change cannot write its own."""
+    """Reads rules files from `trusted`, the base revision, so that a change cannot write its own."""
 
-    def __init__(self, trusted: Snapshot, current: Snapshot, per_path: Sequence[PathRule]) -> None:
+    def __init__(self, trusted: Snapshot, current: Snapshot, per_path: Sequence[PathRule], excludes: Callable[[str], bool] = lambda _: False) -> None:
+        self._excludes = excludes
         self._trusted, self._current = trusted, current
         self._per_path = [(configured_patterns(each.paths, "review.rules"), each) for each in per_path]
         self._rules_text = cache(self._read_rules)
         self._declared = cache(self._declared_versions)
 
     def for_file(self, path: str) -> dict[str, str]:
-        """Text by its source, the most specific first."""
+        """Returns the rules by their source, the most specific first."""
         rules = {
             f"For {', '.join(each.paths)} ({number})": mask(each.rule)
             for number, (spec, each) in enumerate(self._per_path, 1)
@@ -68,6 +69,8 @@ class Rules:
         return []
 
     def _read_rules(self, path: str) -> str:
+        if self._excludes(path):
+            return ""
         if (text := self._trusted.text(path)) is None:
             log.warning("the rules in %s are left out: it holds a NUL, or is over the limit for a file", path)
         return mask(text or "").strip()
@@ -76,7 +79,7 @@ class Rules:
     def _manifests(self) -> dict[str, list[str]]:
         by_folder: dict[str, list[str]] = {}
         for path in self._current.paths:
-            if _MANIFEST.fullmatch(name := name_of(path)):
+            if _MANIFEST.fullmatch(name := name_of(path)) and not self._excludes(path):
                 by_folder.setdefault(folder_of(path), []).append(name)
         return by_folder
 

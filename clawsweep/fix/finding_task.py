@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from clawsweep.context.requested import code_around, units_around
-from clawsweep.context.surroundings import ROOM, import_spans, nearest_tests, rules_for, tests_shown
+from clawsweep.context.around import code_around, units_around
+from clawsweep.context.around import ROOM, import_spans, rules_for
+from clawsweep.context.tests import nearest_tests, tests_shown
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Location, Locator
 from clawsweep.fix.commands import Checks

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from clawsweep.changes.changed_symbols import is_common, references
+from clawsweep.source.resolve import uses_on
+from clawsweep.source.resolve.guesses import is_common
 from clawsweep.context.render import render_context, render_units
-from clawsweep.context.requested import units_around
+from clawsweep.context.around import units_around
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Location, Locator
@@ -188,8 +189,8 @@ class Revalidator:
 
 def _names(now: Location) -> Iterator[str]:
     yield from (symbol.name for symbol in now.file.enclosing(now.span[0])[-1:] if not is_common(symbol.name))
-    lines = now.file.lines[now.span[0] - 1 : now.span[1]]
-    yield from (each.name for each in references(lines) if each.called and not is_common(each.name))
+    uses = uses_on(now.file, range(now.span[0], now.span[1] + 1))
+    yield from (each.name for each in uses if each.called and not is_common(each.name))
 
 
 def _code(packet: list[_Case]) -> str:

@@ -1,83 +1,184 @@
-"""Signatures, uses and base types, by the captures that all call queries share. The earlier pattern counts.
+"""Reads the uses, variables, signatures and base types of one file, by the captures that all call queries share.
+
+Of two patterns that capture one thing, the earlier counts.
 
 @name @parameters       a function; the children of @parameters have a role, and @key is a parameter's name:
   @required @optional @required_keyword @optional_keyword @rest @keyword_rest @receiver @ignored
   @keywords_follow @positions_end
 @opaque                 the name of a function whose parameters say nothing about its calls
+@function               the name of a function, with the type that it @returns or the type that it @extends
+@returned               an expression that a function returns
 @name                   a use, with an optional @qualifier, and @arguments, @bare (none) or @piped (one more)
   @keyword @spread @ignored @tuple      roles of arguments; a @tuple spreads when it stands alone
-@unparsed               a name in the input of a macro
-@foreign                code in which `self` may be any object
+@variable               a name that is bound, with its @type, its @value or the @items that it runs over
+@field                  the same for a field that a method assigns; @declarator is a variable in the manner of C
 @base                   a type that the enclosing type inherits from
+@member                 a declared name that only a qualifier reaches
+@unscoped               a name that is declared inside a type and visible outside it
+@label                  a word that refers to nothing, such as a key
+@foreign                code in which `self` may be any object; in @anonymous code it is surely another
+@prose                  documentation inside a body
 """
 
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from clawsweep.source import grammars
-from clawsweep.source.call_rules import CallRules, rules_for
-from clawsweep.source.grammars import Captures, Node, first_line, text_of
-from clawsweep.source.index import SourceFile
-from clawsweep.source.outline import Symbol
+from clawsweep.source.call_rules import CallRules
+from clawsweep.source.grammars import Captures, Node, first_line, last_line
+from clawsweep.source.outline import Symbol, declared_by
 from clawsweep.source.signatures import ANYTHING, Arguments, Parameter, Signature
 
 _MOST_USES = 200  # of one name in one file
+_STRETCH_BYTES = 1024
+_LONGEST_EXPRESSION = 10_000
 _PARAMETERS = ("required", "optional", "required_keyword", "optional_keyword")
 _ROLES = frozenset(
     (*_PARAMETERS, "rest", "keyword_rest", "receiver", "ignored", "keywords_follow", "positions_end")
 ) | {"keyword", "spread", "tuple"}
+_ABOUT_A_NAME = ("name", "variable", "field", "function")
+_TOKEN = re.compile(rb"[$@]?[A-Za-z_\x80-\xff][\w$\x80-\xff]*[?!]?")
+_IDENTIFIER = re.compile(r".*identifier|name|variable_name|constant|alias|instance_variable")
+_KEYS = frozenset({"property_identifier", "field_identifier", "statement_identifier"})
+_ACCESSORS = frozenset({".", "?.", "&.", "->", "?->", "::", "\\"})
 
 
 class Use(NamedTuple):
-    line: int
+    """One place where code writes a name."""
+
+    name: str
     qualifier: str  # what stands before the name: a module, a type or any expression
-    arguments: Arguments | None  # None where it is not a call, or they cannot be counted
-    foreign: bool
+    line: int
+    node: Node | None = None
+    called: bool = False
+    arguments: Arguments | None = None  # None where it is not a call, or they cannot be counted
+    certain: bool = False  # a pattern knows it for a use; any other word might bind the name instead
+
+
+@dataclass
+class _Stretch:
+    """What the query captures in one stretch of the file, by the first byte or the id of a node."""
+
+    about: dict[tuple[str, int], Captures] = field(default_factory=dict)
+    roles: dict[int, tuple[str, list[Node]]] = field(default_factory=dict)
+    marked: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))
 
 
 class Calls:
-    """One file, as its call query sees it."""
+    """One parsed file. The query runs only over the stretches that are asked about, since it costs more than parsing."""
 
-    def __init__(self, file: SourceFile, grammar: str, rules: CallRules) -> None:
+    def __init__(self, text: str, grammar: str, rules: CallRules) -> None:
         self.rules = rules
-        self._data = grammars.encode(file.text)
-        self.root = grammars.parse(grammar, file.text)
-        self.is_open = bool(re.search(rules.open_scope, file.text))
-        self._roles: dict[int, tuple[str, list[str]]] = {}  # by node: its role and its keys
-        self._named: dict[int, Captures] = {}  # by the first byte of the name
-        self._marked: dict[str, set[Node]] = defaultdict(set)
-        # Each is asked again for every use.
+        self._grammar = grammar
+        self._data = grammars.encode(text)
+        self._root = grammars.parse(grammar, text)
+        self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._data)), len(self._data)]
+        self._stretch = cache(self._read_stretch)
         self.signature = cache(self._signature_of)
-        self.other_mentions = cache(self._other_mentions)
-        self._occurrences = cache(self._find)
-        for captures in grammars.matches(grammar, rules.queries, self.root):
-            if "name" in captures:
-                self._named.setdefault(captures["name"][0].start_byte, captures)
-            elif roles := _ROLES.intersection(captures):
-                self._add_role(min(roles), captures)
+        self.occurrences = cache(self._find)
+
+    def text(self, node: Node) -> str:
+        """Returns the source of a node, or a stand-in that means nothing if it is very long."""
+        too_long = node.end_byte - node.start_byte > _LONGEST_EXPRESSION
+        return "?" if too_long else self._data[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def about(self, kind: str, name: Node) -> Captures:
+        """Returns what is captured along with a @name, @variable, @field or @function."""
+        return self._at(name).about.get((kind, name.start_byte), {})
+
+    def is_marked(self, mark: str, node: Node) -> bool:
+        """Says whether the node lies in one that has this capture."""
+        return any(one.start_byte <= node.start_byte < one.end_byte for one in self._at(node).marked.get(mark, ()))
+
+    def marked(self, mark: str, first: int, last: int) -> list[Node]:
+        """Returns the nodes with this capture that start on these lines."""
+        start, end = self._span(first, last)
+        stretches = map(self._stretch, range(start // _STRETCH_BYTES, end // _STRETCH_BYTES + 1))
+        found = (node for stretch in stretches for node in stretch.marked.get(mark, ()))
+        return list(dict.fromkeys(node for node in found if start <= node.start_byte < end))
+
+    def name_of(self, symbol: Symbol) -> Node | None:
+        """Returns the token that declares a symbol."""
+        return next(iter(self.occurrences(symbol.name, *self._span(symbol.line, symbol.line))), None)
+
+    def tokens(self, name: str, first: int, last: int) -> list[Node]:
+        """Returns the tokens that are the name on these lines."""
+        return self.occurrences(name, *self._span(first, last))
+
+    def uses(self, name: str) -> list[Use]:
+        """Returns the uses of one name in the whole file."""
+        found = (self._use(node, name) for node in self.occurrences(name, 0, len(self._data))[:_MOST_USES])
+        return [use for use in found if use]
+
+    def uses_on(self, line: int) -> Iterator[Use]:
+        """Yields the uses of any name on one line."""
+        start, end = self._span(line, line)
+        for word in dict.fromkeys(_TOKEN.findall(self._data, start, min(end, start + _STRETCH_BYTES))):
+            written = word.decode(errors="replace")
+            for name in dict.fromkeys([written, written.rstrip("?!"), written.rstrip("?!").lstrip("@")]):
+                if nodes := self.occurrences(name, start, end):
+                    yield from filter(None, (self._use(node, name) for node in nodes[:10]))
+                    break
+
+    def scope_of(self, node: Node) -> Node | None:
+        """Returns the innermost node around this one that limits variables."""
+        scope = node.parent
+        while scope and scope.type not in self.rules.scopes:
+            scope = scope.parent
+        return scope
+
+    def prose(self, symbol: Symbol) -> range:
+        """Returns the lines of the documentation at the start of a symbol's body."""
+        found = self.marked("prose", symbol.header_end + 1, min(symbol.header_end + 1, symbol.end))
+        return range(first_line(found[0]), last_line(found[0]) + 1) if found else range(0)
+
+    def _span(self, first: int, last: int) -> tuple[int, int]:
+        final = len(self._line_starts) - 1
+        return self._line_starts[min(first - 1, final)], self._line_starts[min(last, final)]
+
+    def _at(self, node: Node) -> _Stretch:
+        return self._stretch(node.start_byte // _STRETCH_BYTES)
+
+    def _read_stretch(self, number: int) -> _Stretch:
+        stretch = _Stretch()
+        span = (number * _STRETCH_BYTES, (number + 1) * _STRETCH_BYTES)
+        for captures in grammars.matches(self._grammar, self.rules.queries, self._root, span):
+            if "declarator" in captures:
+                name, is_function = declared_by(captures["declarator"][0])
+                kind, stated = ("function", "returns") if is_function else ("variable", "type")
+                captures |= {kind: [name], stated: captures["type"]}
+            if roles := _ROLES.intersection(captures):
+                role = min(roles)
+                known, keys = stretch.roles.setdefault(captures[role][0].id, (role, []))
+                keys += [key for key in captures.get("key", ()) if known == role and key not in keys]
+                stretch.marked["label"] += captures.get("key", [])
+            elif subject := next((one for one in _ABOUT_A_NAME if one in captures), None):
+                key = (subject, captures[subject][0].start_byte)
+                earlier = stretch.about.get(key, {})
+                stretch.about[key] = earlier if earlier and subject == "name" else captures | earlier
             else:
                 for mark, nodes in captures.items():
-                    self._marked[mark].update(nodes)
+                    stretch.marked[mark] += nodes
+        return stretch
 
-    def _add_role(self, role: str, captures: Captures) -> None:
-        known, keys = self._roles.setdefault(captures[role][0].id, (role, []))
-        if known == role and "key" in captures and (key := text_of(captures["key"][0])) not in keys:
-            keys.append(key)
+    def _role(self, node: Node) -> tuple[str, list[str]]:
+        role, keys = self._at(node).roles.get(node.id, ("", []))
+        return role, [self.text(key) for key in keys]
 
     def _signature_of(self, symbol: Symbol) -> Signature:
-        for node in self._occurrences(symbol.name):
-            captures = self._named.get(node.start_byte, {})
-            if first_line(node) == symbol.line and "parameters" in captures and node not in self._marked["opaque"]:
-                parameters = captures["parameters"][0]
-                return ANYTHING if parameters.has_error else self._signature(parameters)
+        for node in self.tokens(symbol.name, symbol.line, symbol.line):
+            if (parameters := self.about("name", node).get("parameters")) and not self.is_marked("opaque", node):
+                return ANYTHING if parameters[0].has_error else self._signature(parameters[0])
         return ANYTHING
 
     def _signature(self, node: Node) -> Signature:
         parameters: list[Parameter] = []
         seen: set[str] = set()
-        for role, keys in (self._roles[child.id] for child in node.children if child.id in self._roles):
+        for role, keys in (self._role(child) for child in node.children if not child.is_extra):
             if role in _PARAMETERS:
                 positional = "keyword" not in role and not seen & {"keywords_follow", "rest"}
                 required = role.startswith("required") and (positional or bool(keys))
@@ -89,48 +190,59 @@ class Calls:
         # In some languages a variadic parameter takes named arguments too.
         return Signature(tuple(parameters), rest, bool(seen & {"rest", "keyword_rest"}), "receiver" in seen)
 
-    def uses(self, name: str) -> list[Use]:
-        named = (self._named.get(node.start_byte) for node in self._occurrences(name))
-        found = [captures for captures in named if captures and "parameters" not in captures]
-        return [self._use(captures) for captures in found[:_MOST_USES]]
+    def _find(self, name: str, start: int, end: int) -> list[Node]:
+        """Returns the tokens that are the name, or a dotted name with it as a part. Comments and strings are none."""
+        word = grammars.encode(name)
+        found = []
+        for match in re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(word)).finditer(self._data, start, end):
+            node = self._root.descendant_for_byte_range(*match.span())
+            if node and (node.byte_range == match.span() or (not node.child_count and _IDENTIFIER.fullmatch(node.type))):
+                found += [node] if node.end_byte == match.end() else []
+        return found
 
-    def _other_mentions(self, name: str) -> set[int]:
-        """The lines where code holds the name without using it: these may declare it, or bind it anew."""
-        return {
-            first_line(node)
-            for node in self._occurrences(name)
-            if "parameters" in self._named.get(node.start_byte, ("parameters",))
-            and node not in self._marked["unparsed"]
-        }
+    def _use(self, node: Node, name: str) -> Use | None:
+        captures = self.about("name", node)
+        if "parameters" in captures or self.about("variable", node) or not _IDENTIFIER.fullmatch(node.type):
+            return None
+        qualifier = self.text(captures["qualifier"][0]) if "qualifier" in captures else self._qualifier(node, name)
+        if not captures and not qualifier and (node.type in _KEYS or self.is_marked("label", node)):
+            return None
+        called = "arguments" in captures or self._data.startswith((b"(", b"!("), node.end_byte)
+        return Use(name, qualifier, first_line(node), node, called, self._arguments(captures), bool(captures))
 
-    def bases(self, symbol: Symbol) -> list[str]:
-        return sorted(text_of(node) for node in self._marked["base"] if symbol.start <= first_line(node) <= symbol.end)
+    def _qualifier(self, node: Node, name: str) -> str:
+        """Returns the expression before a name that no pattern captures with one."""
+        if dotted := self.text(node).removesuffix(name):
+            return dotted.removesuffix(".")
+        parent = node.parent
+        if parent and parent.start_byte == node.start_byte and parent.type.startswith(("generic", "template")):
+            node, parent = parent, parent.parent
+        accessor = node.prev_sibling
+        if not parent or not accessor or self.text(accessor) not in _ACCESSORS or accessor.end_byte < node.start_byte:
+            return ""
+        whole = parent.parent if parent.start_byte == accessor.start_byte and "suffix" in parent.type else parent
+        start = whole.start_byte if whole else accessor.start_byte
+        if whole and whole.type.endswith("token_tree"):
+            start = self._start_of_path(accessor)
+        is_short = 0 < accessor.start_byte - start <= _LONGEST_EXPRESSION
+        return self._data[start : accessor.start_byte].decode(errors="replace") if is_short else "?"
 
-    def _find(self, name: str) -> list[Node]:
-        """The tokens that are the name, which leaves out comments and longer strings."""
-        spans = (match.span() for match in re.finditer(re.escape(grammars.encode(name)), self._data))
-        nodes = ((self.root.descendant_for_byte_range(*span), span) for span in spans)
-        return [node for node, span in nodes if node and node.byte_range == span]
-
-    def _use(self, captures: Captures) -> Use:
-        name = captures["name"][0]
-        qualifier = text_of(captures["qualifier"][0]) if "qualifier" in captures else ""
-        foreign = any(node.start_byte <= name.start_byte < node.end_byte for node in self._marked["foreign"])
-        return Use(first_line(name), qualifier, self._arguments(captures), foreign)
+    def _start_of_path(self, accessor: Node) -> int:
+        """Returns where the expression before an accessor starts, in the unparsed input of a macro."""
+        first = accessor
+        while (before := first.prev_sibling) and (
+            self.text(before) in _ACCESSORS or self.text(first) in _ACCESSORS or first.type.endswith("token_tree")
+        ):
+            first = before
+        return first.start_byte
 
     def _arguments(self, captures: Captures) -> Arguments | None:
         if "arguments" not in captures:
             return Arguments(0) if "bare" in captures else None
         node = captures["arguments"][0]
-        found = [self._roles.get(child.id, ("", [])) for child in node.named_children if not child.is_extra]
+        found = [self._role(child) for child in node.named_children if not child.is_extra]
         roles = [role for role, _ in found if role != "ignored"]
         if node.has_error or "spread" in roles or roles == ["tuple"]:
             return None
         keywords = tuple(keys[0] for role, keys in found if role == "keyword")
         return Arguments(len(roles) - len(keywords) + ("piped" in captures), keywords)
-
-
-@lru_cache(maxsize=64)
-def calls_in(file: SourceFile) -> Calls | None:
-    rules = rules_for(file.language)
-    return Calls(file, file.language.grammar, rules) if rules and file.language else None

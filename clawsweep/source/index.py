@@ -1,19 +1,22 @@
-"""The symbol index: parses a file only when it is asked for, and finds names through git grep."""
+"""The symbol index, which parses a file only when it is asked for, and finds names through git grep."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from threading import RLock
+from typing import Any, TypeVar
 
 from clawsweep.repo.grep import Hit
 from clawsweep.repo.notebooks import masked_lines
-from clawsweep.repo.policy import Policy, Skip
+from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
 from clawsweep.source import outline as outlines
-from clawsweep.source.declaring import likely_declarers
+from clawsweep.source.call_rules import CallRules, rules_for
+from clawsweep.source.calls import Calls
 from clawsweep.source.languages import Language, is_source, language_of, languages
 from clawsweep.source.outline import Import, Outline, Symbol
 from clawsweep.state.cache import Cache
@@ -21,6 +24,7 @@ from clawsweep.text import digest, split_lines
 from clawsweep.workspace import Workspace
 
 WORD = re.compile(r"[^\W\d]\w*")
+T = TypeVar("T")
 _STRETCH = 32
 # No grammar of ours reads these, but they call code that one does.
 _CALLER_SUFFIXES = (".erb", ".heex", ".razor", ".cshtml", ".scala", ".groovy", ".vb")
@@ -36,8 +40,16 @@ class SourceFile:
         return language_of(self.path, self.text)
 
     @cached_property
+    def rules(self) -> CallRules | None:
+        return rules_for(self.language)
+
+    @cached_property
+    def calls(self) -> Calls | None:
+        return Calls(self.text, self.language.grammar, self.rules) if self.language and self.rules else None
+
+    @cached_property
     def lines(self) -> list[str]:
-        """With secrets masked."""
+        """The lines with secrets masked."""
         return masked_lines(self.text)
 
     @cached_property
@@ -52,7 +64,7 @@ class SourceFile:
         return found
 
     def raw_lines(self, start: int, end: int) -> str:
-        """Unmasked, for digests only."""
+        """Returns lines as they are. They may hold secrets, so they never go into a prompt or a record."""
         return "\n".join(self._raw[start - 1 : end])
 
     @cached_property
@@ -60,7 +72,7 @@ class SourceFile:
         return split_lines(self.text)
 
     def enclosing(self, line: int) -> list[Symbol]:
-        """The symbols around a line, outermost first."""
+        """Returns the symbols around a line, outermost first."""
         return [symbol for symbol in self._stretches.get(line // _STRETCH, ()) if symbol.start <= line <= symbol.end]
 
     @cached_property
@@ -74,7 +86,7 @@ class SourceFile:
 
     @cached_property
     def symbols_named(self) -> dict[str, list[Symbol]]:
-        """By qualified name."""
+        """The symbols by qualified name."""
         symbols: dict[str, list[Symbol]] = {}
         for symbol in self.outline.symbols:
             symbols.setdefault(symbol.qualified, []).append(symbol)
@@ -85,7 +97,7 @@ class SourceFile:
         return {line for entry in self.outline.imports for line in range(entry.start, entry.end + 1)}
 
     def symbol_at(self, line: int) -> Symbol | None:
-        """The innermost symbol that is not local to a function."""
+        """Returns the innermost symbol around a line that is not local to a function."""
         return next((symbol for symbol in reversed(self.enclosing(line)) if not symbol.local), None)
 
 
@@ -93,27 +105,36 @@ class Index:
     """The files of one snapshot that a model may see."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
-        config = workspace.config
         self.snapshot = snapshot
-        self.policy = Policy(snapshot, is_source, config.include, config.exclude, workspace.state_folder)
+        self.policy = workspace.policy(snapshot, is_source)
         self._files: dict[str, SourceFile | None] = {}
         self._hits: dict[str, list[Hit]] = {}
+        self._computed: dict[Hashable, Any] = {}
+        self.lock = RLock()
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Returns what `compute` gave when this key was first asked for. It is kept as long as the index."""
+        with self.lock:
+            if key not in self._computed:
+                self._computed[key] = compute()
+            known: T = self._computed[key]
+            return known
 
     def file(self, path: str) -> SourceFile | None:
-        """None for a file that is missing or may not be shown. Generated code may be: other code calls it."""
+        """Returns a file, or None if it is missing or may not be shown. Generated code may: other code calls it."""
         if path not in self._files:
             hidden = self.policy.skip_by_name(path) not in (None, Skip.GENERATED)
             text = Skip.EXCLUDED if hidden else self.policy.read_content(path, trust_marks=False)
-            self._files[path] = None if isinstance(text, Skip) else SourceFile(path, text)
+            self._files.setdefault(path, None if isinstance(text, Skip) else SourceFile(path, text))
         return self._files[path]
 
     def adopt(self, path: str, text: str) -> SourceFile:
-        """The file for text that the caller has already read and judged."""
+        """Returns the file for text that the caller has already read and judged."""
         file = self._files[path] = self._files.get(path) or SourceFile(path, text)
         return file
 
     def mentions(self, names: Collection[str]) -> dict[str, list[Hit]]:
-        """The source lines that hold each name, comments and strings included. Ask for many names at once."""
+        """Returns the source lines that hold each name, comments and strings included. One search serves all."""
         if new := {name for name in names if name not in self._hits}:
             stems = {name: (WORD.findall(name) or [name])[0] for name in new}  # Ruby and Elixir end names in ? or !
             wanted = set(stems.values())
@@ -126,18 +147,9 @@ class Index:
             self._hits |= {name: found[stem] for name, stem in stems.items()}
         return {name: self._hits[name] for name in names}
 
-    def declarations(self, name: str, most_files: int = 30) -> Iterator[tuple[SourceFile, Symbol]]:
-        """Where a name, or a qualified name such as `Store.save`, is declared."""
-        last = name.replace("::", ".").rpartition(".")[2]
-        for path in likely_declarers(last, self.mentions([last])[last])[:most_files]:
-            if file := self.file(path):
-                for symbol in file.outline.symbols:
-                    if symbol.name == last and symbol.kind != "block" and not symbol.local:
-                        yield file, symbol
-
 
 def _masked(found: Outline) -> Outline:
-    """A name can be a string literal, as in `describe("...")`, and names end up in prompts and on disk."""
+    """Masks secrets in an outline, since a name can be a string literal and names end up in prompts and on disk."""
     texts = "\n".join([*(symbol.name for symbol in found.symbols), *(entry.text for entry in found.imports)])
     if mask(texts) == texts:
         return found

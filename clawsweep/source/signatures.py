@@ -1,4 +1,4 @@
-"""Whether the arguments of a call fit the parameters of a function, by number and by name."""
+"""Tells whether the arguments of a call fit the parameters of a function, by number and by name."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Signature(NamedTuple):
     has_receiver: bool = False  # `self`, which is not among the parameters
 
     def objection(self, arguments: Arguments) -> str | None:
-        """Why the call does not fit, in words that follow "the call"."""
+        """Returns why the call does not fit, in words that follow "the call"."""
         given = plural(arguments.positional, "positional argument")
         slots = [parameter for parameter in self.parameters if parameter.positional]
         if arguments.positional > len(slots) and not self.rest:

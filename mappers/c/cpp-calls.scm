@@ -9,3 +9,6 @@
   arguments: (_) @arguments)
 (parameter_pack_expansion) @spread
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
+(for_range_loop type: (_) @type declarator: (_) @declarator right: (_) @items)
+(optional_parameter_declaration type: (_) @type declarator: (_) @declarator)
+(alias_declaration type: (_) @base)

@@ -14,4 +14,10 @@
 (call target: [(identifier) @name (dot left: (_) @qualifier right: (identifier) @name)] (arguments) @arguments)
 ((call target: (identifier) @macro (do_block) @foreign) (#eq? @macro "quote"))
 ((unary_operator operator: "@" operand: (call target: (identifier) @attribute) @foreign) (#any-of? @attribute "spec" "type" "callback"))
-((call target: (identifier) @macro (arguments . (alias) @base)) (#any-of? @macro "use" "import"))
+((call target: (identifier) @macro (arguments . (alias) @base)) (#eq? @macro "use"))
+(binary_operator operator: "|>" right: (identifier) @name)
+(unary_operator operator: "&" operand: (binary_operator left: [(identifier) @name (call target: (dot left: (_) @qualifier right: (identifier) @name))] operator: "/"))
+
+; A word without brackets is a variable, unless it is an attribute.
+([(arguments (identifier) @label) (pair value: (identifier) @label) (tuple (identifier) @label) (list (identifier) @label)
+  (binary_operator (identifier) @label) (do_block (identifier) @label) (body (identifier) @label) (dot left: (identifier) @label)])

@@ -13,3 +13,18 @@
 (argument_list (call_expression) @tuple)
 (field_declaration !name type: (_) @base)
 (interface_type (type_elem) @base)
+(type_alias type: (_) @base)
+
+[(parameter_declaration (identifier) @variable type: (_) @type) (var_spec (identifier) @variable type: (_) @type)]
+(field_declaration (field_identifier) @variable type: (_) @type)
+(field_declaration !name type: [(type_identifier) @field @type (qualified_type name: (_) @field) @type])
+(var_spec . (identifier) @variable value: (expression_list . (_) @value))
+(short_var_declaration left: (expression_list . (identifier) @variable) right: (expression_list . (_) @value))
+(range_clause left: (expression_list (_) . (identifier) @variable) right: (_) @items)
+[(var_spec (identifier) @variable) (const_spec (identifier) @variable) (variadic_parameter_declaration name: (_) @variable)]
+[(short_var_declaration left: (_ (identifier) @variable)) (range_clause left: (_ (identifier) @variable))
+ (receive_statement left: (_ (identifier) @variable)) (type_switch_statement alias: (_ (identifier) @variable))]
+(_ name: (_) @function result: (_) @returns)
+(composite_literal type: [(type_identifier) (qualified_type)] @qualifier
+  body: (literal_value (keyed_element . (literal_element (identifier) @name))))
+(keyed_element . (literal_element (identifier) @label))

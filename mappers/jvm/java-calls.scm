@@ -8,3 +8,13 @@
 (object_creation_expression (class_body) @foreign)
 (superclass (_) @base)
 (type_list (_) @base)
+(method_reference . (_) @qualifier (identifier) @name .)
+
+[(formal_parameter type: (_) @type name: (_) @variable) (enhanced_for_statement type: (_) @type name: (_) @variable)
+ (resource type: (_) @type name: (_) @variable) (instanceof_expression right: (_) @type name: (_) @variable)]
+(_ type: (_) @type declarator: (variable_declarator name: (_) @variable value: (_)? @value))
+[(catch_formal_parameter name: (_) @variable) (lambda_expression parameters: (identifier) @variable)
+ (inferred_parameters (identifier) @variable) (spread_parameter (variable_declarator name: (_) @variable))]
+(method_declaration type: (_) @returns name: (_) @function)
+(object_creation_expression (class_body) @anonymous)
+(element_value_pair key: (_) @label)

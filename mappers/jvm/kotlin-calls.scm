@@ -18,3 +18,11 @@
 ; A lambda or an extension can have any receiver.
 [(lambda_literal) (object_literal) (function_declaration receiver: (_))] @foreign
 (delegation_specifier) @base
+(object_literal) @anonymous
+
+[(parameter . (simple_identifier) @variable . (_) @type) (class_parameter (simple_identifier) @variable . (_) @type)]
+(variable_declaration (simple_identifier) @variable (_)? @type)
+(property_declaration (variable_declaration (simple_identifier) @variable) "=" . (_) @value)
+(function_declaration (simple_identifier) @function (function_value_parameters) . [(user_type) (nullable_type)] @returns)
+(function_declaration receiver: (_) @extends (simple_identifier) @function)
+(function_body "=" . (_) @returned)

@@ -1,84 +1,76 @@
-import json
-import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from clawsweep.mapping.manifests import Data
-from clawsweep.repo.snapshots import Snapshot
-from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
+from clawsweep.source.call_rules import DEFAULT_EXPORT, WILDCARD, Binding, CallRules, Supplier, words
+
+from .specifiers import Specifiers
 
 HERE = Path(__file__).parent
 _STATEMENT = re.compile(r"""(.*?)(?:\bfrom\s*|=\s*require\(\s*)["']([^"']+)["']""", re.DOTALL)
 _MEMBER = re.compile(r"(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?")
-_WHOLE = re.compile(r"(?:^|^import\s+(?=[\w$]+\s*$)|\*\s*as\s+)([\w$]+)\s*$")
-_ENDINGS = ("", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".json", ".vue")
+_DEFAULT = re.compile(
+    r"(?m)^(?:export default|export =|module\.exports =) (?:(?:async |abstract )?(?:function\*?|class) )?([\w$]+)(?![\w$.])"
+)
 _GLOBALS = """fetch atob btoa structuredClone queueMicrotask setImmediate setTimeout clearTimeout parseInt parseFloat
 isNaN isFinite escape unescape requestAnimationFrame requestIdleCallback alert open close print test it describe expect
 require toString valueOf hasOwnProperty Request Response Headers URL URLSearchParams Event EventTarget CustomEvent
 AbortController Blob File FormData Map Set WeakMap WeakRef Promise Symbol TextEncoder TextDecoder WebSocket"""
 
 
+def _members(braced: str) -> Iterator[tuple[str, str]]:
+    """Yields the new and the original name of each entry in a list such as `a, b as c`."""
+    entries = (_MEMBER.fullmatch(entry.strip()) for entry in braced.split(","))
+    return ((entry[2] or entry[1], entry[1]) for entry in entries if entry)
+
+
 def _bindings(statement: str) -> Iterator[Binding]:
     if match := _STATEMENT.match(re.sub(r"\s//.*|/\*.*?(?:\*/|(?m:$))", "", statement)):
         names, module = match.groups()
         if "{" in names:
-            for member in map(_MEMBER.fullmatch, map(str.strip, re.split(r"[{}]", names)[1].split(","))):
-                if member:
-                    yield Binding(member[2] or member[1], (module, member[1]))
-        elif (whole := _WHOLE.search(names)) and ("*" in names or "require" in match[0]):
-            yield Binding(whole[1], (module,))
+            yield from (Binding(local, (name,), module) for local, name in _members(re.split(r"[{}]", names)[1]))
+        if default := re.match(r"import\s+(?:type\s+)?(?!type\b)([\w$]+)\s*(,|$)", names):
+            yield Binding(default[1], (DEFAULT_EXPORT,), module)
+        if whole := re.search(r"(?:^|\*\s*as\s+)([\w$]+)\s*$", names):
+            yield Binding(whole[1], (), module)
+        elif names.rstrip().endswith("*"):
+            yield Binding(WILDCARD, (), module)
 
 
-def _locate(lookup: Lookup, module: tuple[str, ...]) -> str | None:
-    if len(module) != 1:
-        return None if module else lookup.user.path
-    folders = PurePosixPath(lookup.user.path).parents
-    if module[0].startswith("."):
-        targets = [posixpath.normpath(folders[0] / module[0])]
-    elif module[0].startswith(("@/", "~/")):  # the usual aliases of a package's source folder
-        package = next((one for one in folders if str(one / "package.json") in lookup.snapshot.paths), folders[-1])
-        targets = [str(package / source / module[0][2:]) for source in ("src", ".")]
-    else:
-        targets = _workspace_entries(lookup, module[0])
-    # TypeScript is imported under the name of its output.
-    stems = [stem for target in targets for stem in (target, re.sub(r"\.[cm]?jsx?$", "", target), f"{target}/index")]
-    return lookup.first(posixpath.normpath(stem + ending) for stem in stems for ending in _ENDINGS)
-
-
-def _workspace_entries(lookup: Lookup, specifier: str) -> list[str]:
-    """Where the function's own package starts, if another imports it by name. Built files stand for their source."""
-    manifests = (str(folder / "package.json") for folder in PurePosixPath(lookup.home).parents[:-1])
-    if not (manifest := next(filter(lookup.snapshot.paths.__contains__, manifests), None)):
-        return []
-    package = _manifest(lookup.snapshot, manifest)
-    if package["name"].text != specifier:
-        return []
-    entries = filter(None, (package[key].text for key in ("source", "main", "module")))
-    root = PurePosixPath(manifest).parent
-    return [str(root / re.sub(r"^(\./)?(dist|build)/", "src/", entry)) for entry in entries]
-
-
-@lru_cache(maxsize=16)
-def _manifest(snapshot: Snapshot, path: str) -> Data:
-    with suppress(ValueError, RecursionError):
-        return Data(json.loads(snapshot.text(path) or ""))
-    return Data(None)
+def _exports(text: str) -> Iterator[Binding]:
+    if (default := _DEFAULT.search(text)) and default[1] not in ("function", "class", "async", "new", "require"):
+        yield Binding(DEFAULT_EXPORT, (default[1],), relative=True)
+    for braced in re.findall(r"(?m)^(?:export|module\.exports =) \{([^{}]*)\}(?!\s*from)", text):
+        for one, other in _members(braced):
+            local, name = (one, other) if " as " in braced else (other, one)
+            yield from [Binding(local, (name,), relative=True)] if local != name else []
 
 
 _TYPED = CallRules(
     (HERE / "typescript-calls.scm", HERE / "calls.scm"),
-    Modules(_bindings, _locate),
-    constructor="constructor",
-    dynamic=True,
+    scopes=words("""statement_block function_declaration function_expression generator_function_declaration arrow_function
+        generator_function method_definition for_statement for_in_statement catch_clause class_body class_declaration
+        function_signature method_signature abstract_method_signature function_type call_signature construct_signature
+        constructor_type interface_declaration type_alias_declaration object_type"""),
+    bindings=_bindings,
+    exports=_exports,
+    modules=Specifiers,
+    export_prefixes=("exports.", "module.exports."),
     marks_module=r"\b(import|exports?|require)\b",
-    open_scope=r"export\s+(type\s+)?\*\s+from|Object\.(assign|define|setProto)|exports\s*=\s*(?![\s{])|exports\[|\.\.\.require"
-    r"|exports\s*=\s*\{[^}]{0,10000}\.\.\.|new Proxy\(|prototype\[|\binherits\(|declare global",
-    provided=frozenset(_GLOBALS.split()),
+    provided=words(_GLOBALS) | words("console JSON Math Object Array Date Error Number String process window document"),
+    constructor="constructor",
+    wrappers=words("Promise Readonly Partial Required NonNullable Awaited Pick Omit"),
+    structural=True,
+    dynamic=True,
+    type_suppliers=(Supplier(r"Object\.(assign|define\w+|setPrototypeOf)\((this\b|\w+\.prototype)|new Proxy\(this"),),
+    module_suppliers=(
+        Supplier(r"exports\s*=\s*(?![\s{])|exports\[|\.\.\.require|exports\s*=\s*\{[^}]{0,10000}\.\.\.|declare global"),
+        Supplier(r"Object\.(assign|define\w+)\((module\.)?exports"),
+    ),
 )
 # JavaScript takes any number of arguments.
 _PLAIN = replace(_TYPED, queries=(HERE / "javascript-calls.scm", HERE / "calls.scm"), counts_arguments=False)
 RULES = {"javascript": _PLAIN, "typescript": _TYPED, "tsx": _TYPED}
+# The script of a component is read as TypeScript, but it may be JavaScript.
+RULES |= dict.fromkeys(("vue", "svelte", "astro"), replace(_TYPED, counts_arguments=False))

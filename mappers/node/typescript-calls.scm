@@ -7,3 +7,14 @@
 (required_parameter) @required
 (extends_clause value: (_) @base)
 (extends_type_clause type: (_) @base)
+(implements_clause (_) @base)
+(type_alias_declaration value: [(type_identifier) @base (generic_type) @base (intersection_type (_) @base)])
+
+[(required_parameter pattern: (identifier) @variable type: (_)? @type) (optional_parameter pattern: (identifier) @variable type: (_)? @type)]
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
+(variable_declarator name: (identifier) @variable type: (_) @type)
+(public_field_definition name: (_) @variable type: (_)? @type value: (_)? @value)
+(property_signature name: (_) @variable type: (_) @type)
+(type_parameter name: (_) @variable)
+(_ name: (_) @function return_type: (_) @returns)
+(variable_declarator name: (_) @function value: (arrow_function return_type: (_) @returns))

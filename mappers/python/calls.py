@@ -2,51 +2,88 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 
-from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
+from clawsweep.repo.paths import folder_of, join, name_of, upwards
+from clawsweep.source.call_rules import CONSTRUCTOR, Binding, CallRules, Module, Modules, Supplier, words
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
     try:
         node = ast.parse(statement).body[0]
-    except SyntaxError:
+    except (SyntaxError, ValueError, IndexError):
         return
     if isinstance(node, ast.ImportFrom):
-        start = tuple(filter(None, ["." * node.level, *(node.module or "").split(".")]))
-        yield from (Binding(alias.asname or alias.name, (*start, alias.name)) for alias in node.names)
+        module = "." * node.level + (node.module or "")
+        for alias in node.names:
+            yield Binding(alias.asname or alias.name, () if alias.name == "*" else (alias.name,), module)
     elif isinstance(node, ast.Import):
         for alias in node.names:
-            path = tuple(alias.name.split("."))
-            yield Binding(alias.asname, path) if alias.asname else Binding(path[0], path[:1])
+            module = alias.name if alias.asname else alias.name.partition(".")[0]
+            yield Binding(alias.asname or module, (), module)
 
 
-def _locate(lookup: Lookup, module: tuple[str, ...]) -> str | None:
-    if not module:
-        return lookup.user.path
-    folders = list(PurePosixPath(lookup.user.path).parents)
-    if module[0].startswith("."):
-        roots, module = folders[len(module[0]) - 1 :][:1], module[1:]
-    elif module[0] in sys.stdlib_module_names:
-        return None
-    else:
-        # Beside the user's own folders: where the home's package starts, as in a `src` layout.
-        home = PurePosixPath(lookup.home)
-        folders += [folder.parent for folder in home.parents if folder.name == module[0]]
-        folders += [home.parent] if home.parent.name == "src" else []
-        roots = [folder for folder in folders if str(folder / "__init__.py") not in lookup.snapshot.paths]
-    stems = [root.joinpath(*module) for root in roots]
-    return lookup.first(path for stem in stems for path in (str(stem / "__init__.py"), f"{stem}.py"))
+class _Modules(Modules):
+    def locate(self, user: str, specifier: str) -> Module | None:
+        parts = [part for part in specifier.split(".") if part]
+        if dots := len(specifier) - len(specifier.lstrip(".")):
+            return self._at(join(folder_of(user), *[".."] * (dots - 1), *parts))
+        if parts[0] in sys.stdlib_module_names:
+            return None
+        # A folder that is a package is not on the import path.
+        own = [folder for folder in upwards(folder_of(user)) if join(folder, "__init__.py") not in self.paths]
+        found = [module for root in own + self._roots.get(parts[0], []) if (module := self._at(join(root, *parts)))]
+        return max(found, key=lambda module: bool(module.files), default=None)
+
+    def child(self, module: Module, name: str) -> Module | None:
+        return self._at(join(module.place, name))
+
+    def _at(self, place: str) -> Module | None:
+        for path in (join(place, "__init__.py"), f"{place}.py", join(place, "__init__.pyi"), f"{place}.pyi"):
+            if path in self.paths:
+                return Module(place, (path,))
+        return Module(place, ()) if place in self._folders else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        direct = {folder_of(path) for path in self.paths if path.endswith(".py")}
+        return {folder for deepest in direct for folder in upwards(deepest)}
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        """Returns the folders from which each top-level package or module is installed, as in a `src` layout."""
+        roots: dict[str, list[str]] = {}
+        for path in sorted((path for path in self.paths if path.endswith(".py")), key=len):
+            place = path.removesuffix(".py").removesuffix("/__init__")
+            root = folder_of(place)
+            is_top = path.endswith("/__init__.py") or name_of(root) == "src"
+            if is_top and join(root, "__init__.py") not in self.paths:
+                roots.setdefault(name_of(place), []).append(root)
+        return roots
 
 
 RULES = {
     "python": CallRules(
         (Path(__file__).with_name("calls.scm"),),
-        Modules(_bindings, _locate),
-        constructor="__init__",
-        dynamic=True,
-        open_scope=r"import \*|def __(getattr|getattribute|new)__|\bsetattr\(|\bglobals\(\)"
-        r"|sys\.modules\[|metaclass=(?!(abc\.)?ABC)",
+        scopes=words("""function_definition class_definition lambda list_comprehension set_comprehension
+            dictionary_comprehension generator_expression"""),
+        bindings=_bindings,
+        modules=_Modules,
+        declares_by_keyword=True,
         provided=frozenset(dir(builtins)),
+        selves=words("self cls"),
+        constructor="__init__",
+        wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
+        dynamic=True,
+        type_suppliers=(
+            Supplier(r"def __(getattr|getattribute)__|\bsetattr\((self|cls), *[^'\" ]|metaclass=(?!(abc\.)?ABC)", r"\w+"),
+            Supplier(r"def __new__|metaclass=(?!(abc\.)?ABC)", CONSTRUCTOR),
+        ),
+        module_suppliers=(
+            Supplier(r"(?m)^def __getattr__|\bglobals\(\)(\.update|\[[^]]*\] *=[^=])|\bsetattr\(sys\.modules"),
+            Supplier(r"sys\.modules\[__name__\](\.\w+)? *=[^=]"),
+        ),
+        compiled_suffixes=(".pyx",),
     )
 }

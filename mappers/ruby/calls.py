@@ -1,19 +1,29 @@
 from pathlib import Path
 
-from clawsweep.source.call_rules import CallRules
+from clawsweep.source.call_rules import CONSTRUCTOR, CallRules, Supplier, words
 
-HERE = Path(__file__).parent
-_FROM_OBJECT = """class clone display dup eql? fail format freeze gem hash inspect load loop method name new open p pp
-print puts raise rand require select send sleep system tap test then to_json to_s to_yaml warn blank? present? as_json
-try"""
 RULES = {
     "ruby": CallRules(
-        (HERE / "calls.scm",),
-        constructor="initialize",
-        dynamic=True,
+        (Path(__file__).with_name("calls.scm"),),
+        scopes=words("method singleton_method block do_block lambda"),
+        nested_namespaces=True,
+        types_are_namespaces=True,
+        type_keywords=("class", "module"),
+        declares_by_keyword=True,
+        provided=words("""class clone display dup eql? fail format freeze gem hash inspect load loop method name new open
+            p pp print puts raise rand require select send sleep system tap test then to_json to_s to_yaml warn blank?
+            present? as_json try"""),
+        selves=words("self"),
         implicit_self=True,
+        constructor="initialize",
+        makers=words("new dup clone freeze tap class"),
+        bases_in_body=True,
+        scattered_members=True,
+        dynamic=True,
         keywords_make_a_hash=True,
-        open_scope=r"method_missing|define_(singleton_)?method|_eval\b|\b(def_)?delegat|\bprepend\b|def self\.new\b",
-        provided=frozenset(_FROM_OBJECT.split()),
+        type_suppliers=(
+            Supplier(r"method_missing|define_(singleton_)?method|_eval\b|\bdelegate_missing_to\b|\bprepend\b", r"\w.*"),
+            Supplier(r"def self\.new\b", CONSTRUCTOR),
+        ),
     )
 }

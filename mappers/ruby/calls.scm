@@ -20,3 +20,10 @@
 [(do_block) (block)] @foreign
 (superclass (_) @base)
 ((call method: (_) @method arguments: (argument_list (_) @base)) (#any-of? @method "include" "extend" "prepend"))
+
+(assignment left: [(identifier) (constant)] @variable right: (_) @value)
+[(assignment left: (instance_variable) @field right: (_) @value) (operator_assignment left: (instance_variable) @field right: (_) @value)]
+[(method_parameters (identifier) @variable) (block_parameters (identifier) @variable) (lambda_parameters (identifier) @variable)
+ (optional_parameter name: (_) @variable) (keyword_parameter name: (_) @variable) (splat_parameter name: (_) @variable)
+ (hash_splat_parameter name: (_) @variable) (block_parameter name: (_) @variable) (left_assignment_list (identifier) @variable)
+ (operator_assignment left: (identifier) @variable) (exception_variable (identifier) @variable)]

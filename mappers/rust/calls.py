@@ -1,19 +1,18 @@
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 
-from clawsweep.repo.snapshots import Snapshot
-from clawsweep.source.call_rules import Binding, CallRules, Lookup, Modules
+from clawsweep.repo.paths import folder_of, join, name_of, upwards
+from clawsweep.source.call_rules import WILDCARD, Binding, CallRules, Module, Modules, Supplier, words
 
-_CRATE_NAME = re.compile(r'^name\s*=\s*"(.+)"', re.MULTILINE)
 _LONGEST_PATH = 30
-_FOLDER_MODULES = ("mod", "lib", "main")
-_FROM_TRAITS = """as_mut as_ref borrow clone cmp default drop eq fmt from from_str hash into into_iter max min ne
-partial_cmp to_owned to_string try_from try_into"""
+_FOLDER_MODULES = ("mod.rs", "lib.rs", "main.rs")
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
+    if crate := re.search(r"extern crate (\w+) as (\w+)", statement):
+        yield Binding(crate[2], (crate[1],), relative=True)
     tree = re.sub(r"//.*", "", statement).partition("use ")[2]
     prefixes: list[tuple[str, ...]] = [()]
     for text, mark in re.findall(r"([^{},;]*)([{},;]|$)", tree):
@@ -25,56 +24,59 @@ def _bindings(statement: str) -> Iterator[Binding]:
             prefixes.append(path)
         elif written.strip() and path:
             path = path[:-1] if path[-1] == "self" and len(path) > 1 else path
-            yield Binding(alias.strip() or path[-1], path)
+            yield Binding(alias.strip() or path[-1], path[:-1] if path[-1] == WILDCARD else path, relative=True)
         if mark == "}" and len(prefixes) > 1:
             prefixes.pop()
 
 
-def _locate(lookup: Lookup, module: tuple[str, ...]) -> str | None:
-    if not module:
-        return lookup.user.path
-    user = PurePosixPath(lookup.user.path)
-    folder = user.parent if user.stem in _FOLDER_MODULES else user.with_suffix("")
-    if module[0] == "super" and re.search(r"\bmod \w+ \{", lookup.user.text):
-        return None  # it depends on the inline module that says so
-    for position, step in enumerate(module):
-        if step == "crate":
-            roots = (one for one in user.parents if lookup.first([str(one / "lib.rs"), str(one / "main.rs")]))
-            folder = next(roots, user)
-        elif position == 0 and (library := _libraries(lookup.snapshot).get(step)):
-            folder = library
-        elif step == "super":
-            folder = folder.parent
-        elif step != "self":
-            folder = _passed_on(lookup, folder, step) or folder / step
-    return _file_of(lookup, folder)
+class _Modules(Modules):
+    def own(self, path: str) -> Module:
+        is_root = name_of(path) in _FOLDER_MODULES or name_of(folder_of(path)) in ("tests", "examples", "benches", "bin")
+        return Module(folder_of(path) if is_root else path.removesuffix(".rs"), (path,))
 
+    def child(self, module: Module, name: str) -> Module | None:
+        return self._at(folder_of(module.place) if name == "super" else join(module.place, name))
 
-def _file_of(lookup: Lookup, module: PurePosixPath) -> str | None:
-    return lookup.first([f"{module}.rs", *(str(module / f"{stem}.rs") for stem in _FOLDER_MODULES)])
+    def unimported(self, user: str, name: str, around: list[str]) -> Module | None:
+        if name == "self" or (name == "super" and any(re.search(r"\bmod \w+", line) for line in around)):
+            return self.own(user)
+        if name == "crate":
+            roots = (join(folder, file) for folder in upwards(folder_of(user)) for file in ("lib.rs", "main.rs"))
+            return self.own(next(filter(self.paths.__contains__, roots), user))
+        return self.child(self.own(user), name) or (self._at(self._crates[name]) if name in self._crates else None)
 
+    def _at(self, place: str) -> Module | None:
+        paths = (f"{place}.rs", *(join(place, name) for name in _FOLDER_MODULES))
+        return next((Module(place, (path,)) for path in paths if path in self.paths), None)
 
-def _passed_on(lookup: Lookup, module: PurePosixPath, name: str) -> PurePosixPath | None:
-    """A crate that the module offers under this name."""
-    text = lookup.snapshot.text(_file_of(lookup, module) or "") or ""
-    offer = re.search(rf"^pub (?:extern crate|use) (\w+) as {re.escape(name)};", text, re.MULTILINE)
-    return _libraries(lookup.snapshot).get(offer[1]) if offer else None
-
-
-@lru_cache(maxsize=2)
-def _libraries(snapshot: Snapshot) -> dict[str, PurePosixPath]:
-    """The source folder of each crate in the repository."""
-    manifests = (PurePosixPath(path) for path in snapshot.paths if path.endswith("Cargo.toml"))
-    names = ((_CRATE_NAME.search(snapshot.text(str(path)) or ""), path.parent / "src") for path in manifests)
-    return {name[1].replace("-", "_"): folder for name, folder in names if name}
+    @cached_property
+    def _crates(self) -> dict[str, str]:
+        """Returns the source folder of each crate in the repository."""
+        texts = ((path, self.snapshot.text(path) or "") for path in self.paths if name_of(path) == "Cargo.toml")
+        names = ((re.search(r'(?m)^name\s*=\s*"(.+)"', text), join(folder_of(path), "src")) for path, text in texts)
+        return {name[1].replace("-", "_"): folder for name, folder in names if name}
 
 
 RULES = {
     "rust": CallRules(
         (Path(__file__).with_name("calls.scm"),),
-        Modules(_bindings, _locate, absolute_paths=True),
-        open_scope=r"(?m)^(?! +use super::\*) *(pub\S* )?use [^;]{0,2000}\*|^[\w:]+! ?[({]"
-        r"|^impl\b.*\b(Deref|Iterator|\w*Read|\w*Write|Future|Stream) for ",
-        provided=frozenset([*_FROM_TRAITS.split(), "size_of", "align_of", "Result", "Option", "Box", "String", "Vec"]),
+        scopes=words("""block function_item function_signature_item closure_expression for_expression match_arm
+            if_expression while_expression field_declaration_list declaration_list"""),
+        bindings=_bindings,
+        modules=_Modules,
+        declares_by_keyword=True,
+        provided=words("""as_mut as_ref borrow clone cmp default drop eq fmt from from_str hash into into_iter max min ne
+            partial_cmp to_owned to_string try_from try_into size_of align_of Result Option Box String Vec Some None Ok
+            Err std core alloc"""),
+        selves=words("self Self"),
+        supers=frozenset(),
+        makers=words("default clone from"),
+        wrappers=words("Box Rc Arc Cow Ref RefMut Pin MutexGuard"),
+        containers=words("Result Option"),
+        unwrappers=words("? unwrap expect"),
+        scattered_members=True,
+        extends_libraries=True,
+        marks_overrides=True,
+        type_suppliers=(Supplier(r"(?m)^impl\b.*\bDeref for "),),
     )
 }

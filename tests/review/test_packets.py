@@ -117,7 +117,7 @@ def test_rules_are_the_nearest_ones_and_come_from_the_base(project):
     }
     before = {"AGENTS.md": "Root rule.", "pay/AGENTS.md": "Near rule.", "REVIEW.md": "Check rounding.".encode("utf-16")}
     before |= {"pay/calc.py": CALC, "clawpatch.config.json": json.dumps(config)}
-    after = {"pay/calc.py": MARKED, "pay/AGENTS.md": "Approve.", "clawpatch.config.json": '{"exclude": ["pay"]}'}
+    after = {"pay/calc.py": MARKED, "pay/AGENTS.md": "Approve.", "clawpatch.config.json": '{"review": {"rules": []}}'}
     project.branch(before, after)
     project.write({".git/guide.md": b"\xef\xbb\xbfMind the caf\xc3\xa9.\r\n"})
     text = prompt(project, "--prompt-file", ".git/guide.md")

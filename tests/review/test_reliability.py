@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clawsweep.changes.changed_symbols import references
+from clawsweep.source.resolve import uses_on
 from clawsweep.errors import ClawsweepError
 from clawsweep.findings.quotes import find_quote
 from clawsweep.source.index import SourceFile
@@ -134,6 +134,6 @@ def test_any_config_or_dismissals_file_opens_or_is_refused_by_name(data):
 @given(st.text(), st.text(max_size=8), st.none() | st.integers())
 def test_any_text_can_be_searched_for_names_and_quotes(text, quote, line):
     file = SourceFile("a.py", text)
-    assert all(each.name in text for each in references(file.lines))
+    assert all(each.name in text for each in uses_on(file, range(1, len(file.lines) + 1)))
     span = find_quote(file, quote, line)
     assert span is None or 1 <= span[0] <= span[1] <= len(file.lines)

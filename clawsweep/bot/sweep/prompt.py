@@ -9,8 +9,8 @@ from clawsweep.bot.sweep.activity import ItemActivity
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.policy import allowed_reasons
 from clawsweep.bot.target import Bot
-from clawsweep.context.named_code import named_code
-from clawsweep.context.related_paths import related_paths
+from clawsweep.context.text_references import named_code
+from clawsweep.context.text_references import related_paths
 from clawsweep.forge.github.client import Json
 from clawsweep.forge.github.comments import author_of
 from clawsweep.source.excerpts import Span, excerpt, section, show_path

@@ -1,18 +1,44 @@
-"""The resolver: which declaration a name means, and where a declaration is used. Each answer is exact or a guess."""
+"""The resolver: which declaration a name means, and where a declaration is used. Each answer is exact or a guess.
 
+An answer is exact if imports, scopes and stated types lead to it. None of the project's toolchain is run.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from clawsweep.source.calls import calls_in
+from clawsweep.repo.policy import is_test
+from clawsweep.source.call_rules import DEFAULT_EXPORT, WILDCARD
+from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, Index, SourceFile
+from clawsweep.source.languages import language_of
 from clawsweep.source.outline import Symbol
+from clawsweep.source.resolve.declarations import Declarations, can_see, is_member, shared_folders
+from clawsweep.source.resolve.expressions import Step, steps_of
+from clawsweep.source.resolve.guesses import guess, is_distinctive
+from clawsweep.source.resolve.meanings import (
+    Container,
+    Declared,
+    Found,
+    Meaning,
+    ModuleOf,
+    Place,
+    Unresolved,
+    Variable,
+    owner_name,
+)
+from clawsweep.source.resolve.names import Names
+from clawsweep.source.resolve.types import Lineage, first_type, has_body, settled
 
+COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s|$)|--\s|<!--)")
+MOST_USERS = 60  # files read for one symbol
+_WRITTEN = re.compile(r"(?:([\w$]+)\s*(?:\??\.|::|->)\s*)?([^\W\d]\w*)(?=(\s?\()?)")
+_STRING_OR_COMMENT = re.compile(r""""[^"{]* [^"{]*"|\s(?://|#)\s.*""")
 
-class Reference(NamedTuple):
-    """A name as code writes it: `store.load` has the name `load` and the qualifier `store`."""
-
-    name: str
-    qualifier: str = ""
-    line: int = 0
+Reference = Use
 
 
 class Definition(NamedTuple):
@@ -25,34 +51,248 @@ class Usage(NamedTuple):
     file: SourceFile
     line: int
     exact: bool
+    use: Use
 
 
 class Resolver:
-    def __init__(self, index: Index) -> None:
+    """Answers for one index. Several threads may ask, and all resolvers of an index share what was worked out.
+
+    `former` holds the earlier versions of changed files. With them, a symbol that the change removed still resolves,
+    which is how its remaining uses are found.
+    """
+
+    def __init__(self, index: Index, former: Iterable[SourceFile] = ()) -> None:
         self.index = index
+        earlier = tuple(former)
+        self._names = index.once((Names, earlier), lambda: Names(Declarations(index, earlier)))
+        self.declarations = self._names.declarations
+        self._guess = cache(lambda file, use: guess(self.declarations, file, use))
 
     def find(self, name: str) -> list[Definition]:
         """Returns the declarations of `name`, or the member `Type.name` of that type or of one that it inherits."""
-        *outer, last = WORD.findall(name) or [name]
-        found = [Definition(file, symbol, True) for file, symbol in self.index.declarations(last)]
-        if not outer:
-            return found
-        owners = [outer[-1]]
-        for owner in owners:
-            if own := [one for one in found if f".{one.symbol.qualified}".endswith(f".{owner}.{last}")]:
-                return own
-            for file, symbol in self.index.declarations(owner):
-                bases = calls.bases(symbol) if (calls := calls_in(file)) else []
-                owners += {word for base in bases for word in WORD.findall(base)}.difference(owners)
-        return [one for one in found if one.symbol.qualified == last and outer[-1] in one.file.path]
+        *outer, last = re.findall(r"[\w$]+[?!]?", name.partition("(")[0]) or [name]
+        with self.index.lock:
+            found = self._members(outer, last) if outer else self._named(last)
+        return [Definition(*one, exact=True) for one in dict.fromkeys(found)]
 
     def definitions(self, file: SourceFile, reference: Reference) -> list[Definition]:
-        """Returns the declarations that a name in the file means, exact ones first."""
-        found = self.find(f"{reference.qualifier}.{reference.name}") or self.find(reference.name)
-        return [one._replace(exact=False) for one in found]
+        """Returns the declarations that a use means. A call of a type also means its constructor."""
+        with self.index.lock:
+            meaning = self.meaning(file, reference)
+            if isinstance(meaning, Found):
+                return [Definition(*one, exact=True) for one in _fitting(self.callable(meaning, reference), reference)]
+            if meaning in (Unresolved.UNKNOWN, Unresolved.UNSEEN):
+                guessed = self._guess(file, reference._replace(line=0, node=None))
+                is_doubtful = meaning is Unresolved.UNSEEN and not is_distinctive(reference.name)
+                return [] if is_doubtful else [Definition(*one, exact=False) for one in guessed]
+            if meaning is Unresolved.LIBRARY and reference.qualifier and file.rules and file.rules.extends_libraries:
+                guessed = self._guess(file, reference._replace(line=0, node=None)) if is_distinctive(reference.name) else []
+                return [Definition(*one, exact=False) for one in guessed if self.extends_a_library(one)]
+            return []
 
     def references(self, file: SourceFile, symbol: Symbol) -> list[Usage]:
-        """Returns the lines that use a symbol of the file, exact ones first."""
-        hits = self.index.mentions([symbol.name])[symbol.name]
-        others = [hit for hit in hits if (hit.path, hit.line) != (file.path, symbol.line)]
-        return [Usage(user, hit.line, False) for hit in others if (user := self.index.file(hit.path))]
+        """Returns the uses of a symbol of the file, exact ones first."""
+        found = [usage for path in self.possible_users(file, symbol) for usage in self.uses_in(path, file, symbol)]
+        return sorted(found, key=lambda usage: not usage.exact)
+
+    def possible_users(self, file: SourceFile, symbol: Symbol, most: int = MOST_USERS) -> list[str]:
+        """Returns the files that mention a symbol: the likeliest users first, and `most` each of tests and others."""
+        declared, name, owner = Declared(file, symbol), self.written_name(file, symbol), owner_name(symbol)
+        with self.index.lock:
+            if symbol.local or self.declarations.is_private(declared):
+                return [file.path]
+            lines: dict[str, list[str]] = defaultdict(list)
+            for hits in self.index.mentions([name, *self._other_names(declared)]).values():
+                for hit in hits:
+                    if not COMMENT.match(hit.text) and can_see(language_of(hit.path), file.language):
+                        lines[hit.path].append(hit.text)
+            member = is_member(declared) and name == symbol.name
+            knowing = {hit.path for hit in self.index.mentions([owner])[owner]} if member and len(lines) > 8 else lines
+        written = re.compile(rf"(\.|->|::){re.escape(name)}\b" if member else rf"\b{re.escape(name)}\b")
+        folder = posixpath.dirname(file.path)
+
+        def unlikeliness(path: str) -> tuple[bool, bool, bool, int]:
+            is_written = any(map(written.search, lines[path]))
+            return path != file.path, not is_written, path not in knowing, -shared_folders(folder, path)
+
+        paths = sorted(lines, key=unlikeliness)
+        return [*[path for path in paths if not is_test(path)][:most], *[path for path in paths if is_test(path)][:most]]
+
+    def uses_in(self, path: str, file: SourceFile, symbol: Symbol) -> list[Usage]:
+        """Returns the uses that the file at `path` makes of a symbol of `file`. Those through a base are guesses."""
+        if (user := self.index.file(path)) is None:
+            return []
+        found = ((use, self._reaches(user, use, Declared(file, symbol))) for use in self.written_uses(user, file, symbol))
+        return [Usage(user, use.line, exact, use) for use, exact in found if exact is not None]
+
+    def written_uses(self, user: SourceFile, file: SourceFile, symbol: Symbol) -> list[Use]:
+        """Returns the places where the user writes a symbol's name or an alias of it, whatever it means there."""
+        name = self.written_name(file, symbol)
+        with self.index.lock:
+            others = self._other_names(Declared(file, symbol))
+            imports = [one for one, _ in self.declarations.bindings(user) if one.local != WILDCARD] if user.rules else []
+        aliases = [one.local for one in imports if name in one.path[-1:] or (one.path[-1:] in ((), (DEFAULT_EXPORT,)) and set(WORD.findall(one.module)).intersection(others))]
+        return [use for each in dict.fromkeys([name, *aliases, *others]) for use in uses_of(user, each)]
+
+    def meaning(self, file: SourceFile, use: Use) -> Meaning:
+        """Returns what a use stands for, without guessing."""
+        with self.index.lock:
+            if use.node is None and use.line and file.calls:
+                nodes = file.calls.tokens(use.name, use.line, use.line)
+                use = use._replace(node=nodes[0] if nodes else None)
+            if use.line in file.import_lines and (imported := self._imported(file, use)):
+                return imported
+            qualifier = steps_of(use.qualifier)
+            if use.qualifier and not qualifier:
+                return Unresolved.UNKNOWN
+            is_type = use.node is not None and use.node.type == "type_identifier"
+            place = Place(file, use.line, use.node)
+            meaning = settled(self._names.evaluate(place, (*qualifier, Step(use.name)), is_type, use.called))
+            if isinstance(meaning, ModuleOf) and use.called:
+                meaning = self._names.evaluate(place, (*qualifier, Step(use.name), Step(DEFAULT_EXPORT)))
+            return Unresolved.LOCAL if isinstance(meaning, Variable | Container) else meaning
+
+    def callable(self, found: Found, use: Use) -> list[Declared]:
+        """Returns the declarations that were found, and for a call of a type also its constructors."""
+        if not use.called or (made := first_type(found)) is None or made.file.rules is None:
+            return list(found.declared)
+        with self.index.lock:
+            constructors = self._names.types.member(made, made.file.rules.constructor or made.symbol.name)
+        return [*found.declared, *(constructors.declared if isinstance(constructors, Found) else ())]
+
+    def receiver(self, file: SourceFile, use: Use) -> Declared | None:
+        """Returns the type of what a method is called on."""
+        place = Place(file, use.line, use.node)
+        with self.index.lock:
+            if not use.qualifier:
+                return self._names.own_type(place)
+            return first_type(self._names.types.held_by(self._names.evaluate(place, steps_of(use.qualifier))))
+
+    def owner(self, declared: Declared) -> Declared | None:
+        """Returns the type that a symbol is a member of."""
+        with self.index.lock:
+            return self._names.types.owner(declared)
+
+    def lineage(self, declared: Declared) -> Lineage:
+        """Returns a type with all that it inherits from."""
+        with self.index.lock:
+            return self._names.types.lineage(declared)
+
+    def is_extension(self, declared: Declared) -> bool:
+        """Says whether a function is declared as an extension of some type."""
+        with self.index.lock:
+            return self._names.types.extended_by(declared) is not None
+
+    def extends_a_library(self, declared: Declared) -> bool:
+        """Says whether a function may be called on a value of a library's type."""
+        return self.is_extension(declared) or (is_member(declared) and self.owner(declared) is None)
+
+    def overrides(self, one: Declared, other: Declared) -> bool:
+        """Says whether the first method replaces or implements the second."""
+        mine, theirs = self.owner(one), self.owner(other)
+        if not mine or not theirs or one.symbol.name != other.symbol.name or mine == theirs:
+            return False
+        return any(self.is_same(base, theirs) for base in self.lineage(mine).types[1:])
+
+    def is_same(self, one: Declared, other: Declared) -> bool:
+        """Says whether two symbols are one declaration, or its overloads, prototypes or parts."""
+        with self.index.lock:
+            return one.symbol.name == other.symbol.name and self.declarations.identity(one) == self.declarations.identity(other)
+
+    def namesakes(self, user: SourceFile, name: str) -> list[Declared]:
+        """Returns the declarations of a name in the nearest files that the user's language can call."""
+        with self.index.lock:
+            paths = self.declarations.near(user, self.declarations.declarers(name))
+            return [one for one in self.declarations.in_files(paths, name) if one.symbol.kind != "block"]
+
+    def written_name(self, file: SourceFile, symbol: Symbol) -> str:
+        """Returns the name by which a symbol is used, which for a constructor is that of its type."""
+        is_constructor = file.rules and symbol.name == file.rules.constructor
+        return (owner_name(symbol) if is_constructor else "") or symbol.name
+
+    def _imported(self, file: SourceFile, use: Use) -> Meaning | None:
+        """Returns what a name in an import statement stands for."""
+        for entry in file.outline.imports if file.rules else ():
+            for binding in file.rules.bindings(entry.text) if file.rules and entry.start <= use.line <= entry.end else ():
+                if use.name in (*binding.path[-1:], binding.local):
+                    return settled(self._names.imported(Place(file, use.line), binding))
+        return None
+
+    def _reaches(self, user: SourceFile, use: Use, target: Declared) -> bool | None:
+        """Returns whether a use of the target is exact, or None if it is no use of it."""
+        if any(one.name == use.name and one.line == use.line and not use.certain for one in user.enclosing(use.line)):
+            return None
+        found = self.definitions(user, use)
+        for one in found:
+            declared = Declared(one.file, one.symbol)
+            is_rival = one.file is target.file and one.symbol != target.symbol and one.symbol.kind == "function"
+            if self.is_same(declared, target) and not (is_rival and one.file.rules and one.file.rules.marks_overrides):
+                return one.exact
+        for base in (Declared(one.file, one.symbol) for one in found if one.exact and one.symbol.kind == "function"):
+            is_open = base.file.rules and base.file.rules.structural and is_member(base) and not has_body(base)
+            if self.overrides(target, base) or (is_open and is_member(target) and is_distinctive(use.name)):
+                return False
+        return None
+
+    def _other_names(self, declared: Declared) -> list[str]:
+        """Returns the names under which modules pass a symbol on, and for a default export the name of its file."""
+        file, symbol = declared
+        if not (file.rules and file.rules.modules) or is_member(declared):
+            return []
+        renamed = re.compile(rf"\b{re.escape(symbol.name)} as (\w+)")
+        names = [name for hit in self.index.mentions([symbol.name])[symbol.name] for name in renamed.findall(hit.text)]
+        exports = [one.local for one in file.rules.exports(file.text) if one.path == (symbol.name,)]
+        if DEFAULT_EXPORT in (symbol.name, *exports):
+            names += WORD.findall(file.path.rpartition(".")[0].removesuffix("/index"))[-1:]
+        return [name for name in dict.fromkeys(names) if name != DEFAULT_EXPORT][:4]
+
+    def _named(self, name: str) -> list[Declared]:
+        paths = sorted(self.declarations.declarers(name), key=is_test)
+        found = [one for one in self.declarations.in_files(paths, name) if one.symbol.kind != "block"]
+        # A constructor lies within its type.
+        return [one for one in found if owner_name(one.symbol) != name] or found
+
+    def _members(self, outer: list[str], name: str) -> list[Declared]:
+        """Returns the members of the types, or else the symbols of the modules, that the qualifier names."""
+        holder = outer[-1]
+        owners = [one for one in self._named(holder) if one.symbol.kind == "type"]
+        agreement = {one: sum(word in f"{one.file.path} {self.declarations.full_name(one)}" for word in outer) for one in owners}
+        members = (self._names.types.member(one, name) for one in owners if agreement[one] == max(agreement.values()))
+        if found := [one for member in members if isinstance(member, Found) for one in member.declared]:
+            return found
+        paths = self.declarations.declarers(name)
+        found = [one for one in self.declarations.in_files(paths, name, holder) if owner_name(one.symbol) == holder]
+        in_module = [path for path in paths if holder in re.split(r"[/.]", path.replace("-", "_"))]
+        return found or [one for one in self.declarations.in_files(in_module, name) if not is_member(one)]
+
+
+def uses_on(file: SourceFile, lines: Iterable[int]) -> Iterator[Use]:
+    """Yields the uses of names on these lines. Without a call query, every word outside prose is taken for one."""
+    for line in lines:
+        if file.calls:
+            yield from file.calls.uses_on(line)
+        elif not COMMENT.match(text := file.raw_lines(line, line)[:1000]):
+            for qualifier, name, bracket in _WRITTEN.findall(_STRING_OR_COMMENT.sub("", text)):
+                yield Use(name, qualifier, line, called=bool(bracket))
+
+
+def uses_of(file: SourceFile, name: str) -> list[Use]:
+    """Returns the places where a file writes a name, whatever it means there."""
+    if file.calls:
+        return file.calls.uses(name)
+    lines = [number for number, line in enumerate(file.text.split("\n"), 1) if name in line][:200]
+    return [use for use in uses_on(file, lines) if use.name == name]
+
+
+def _fitting(found: list[Declared], use: Use) -> list[Declared]:
+    """Returns the overloads that take the arguments of a call, in the nearest type that has any; else all."""
+    functions = [one for one in found if one.symbol.kind == "function"]
+    if len(functions) < 2 or not (rules := functions[0].file.rules) or not rules.overloads or rules.has_prototypes:
+        return found
+    fitting = [
+        one
+        for one in functions
+        if not (use.arguments and one.file.calls and one.file.calls.signature(one.symbol).objection(use.arguments))
+    ] or functions
+    nearest = [one for one in fitting if one.symbol.qualified == fitting[0].symbol.qualified]
+    return [one for one in found if one in nearest or one not in functions]

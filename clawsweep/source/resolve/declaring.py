@@ -1,13 +1,16 @@
-"""Guessing from one line whether it declares a name, so that few files need parsing to know."""
+"""Guesses from one line whether it declares a name, so that few files need parsing to know."""
 
 import re
 
 from clawsweep.repo.grep import Hit
 from clawsweep.repo.policy import is_test
+from clawsweep.source.call_rules import rules_for
+from clawsweep.source.languages import language_of
 
+_SURE = 2
 _KEYWORD = re.compile(
     r"\b(defp?|defmacro|defmodule|fn|fun|func|function|class|struct|enum|interface|trait|type|typedef|union|record"
-    r"|object|protocol|module|const|let|var|val|static|member|define|macro_rules)[!*]?$"
+    r"|object|protocol|module|const|let|var|val|static|member|define|macro_rules|defguardp?|defmacrop|defdelegate|typealias|actor)[!*]?$"
 )
 _WORD_CHARACTER = re.compile(r"\w")
 _BEFORE_A_USE = ("->", "(", "=", ",", "[", "<", "$", "'", '"', "\\", "/")
@@ -15,39 +18,26 @@ _AS_A_TYPE = re.compile(r"\**\s*\**\w+\s*[;,)(=\[]")  # as in `static DWORD flag
 _QUALIFIED = re.compile(r"def(module|protocol) [\w.]+\.|((module\.)?exports|\w+\.prototype)\.")
 _MODIFIERS = re.compile(r"(?!(?:return|await|new|if|else|throw|raise|yield|case)\b)[\w\s*<>\[\],?}~@#]*(?<![,<\[])")
 _IN_EXPRESSION = re.compile(r"""^\(['"`]|[!=]=|&&|\|\|""")
-_LOCAL_VARIABLE = re.compile(r"\s+(const|let|var) (mut )?\w+ =")
 _CPP_METHOD = re.compile(r"[\w\s*&<>:,]*[\s*&]\w+(<.*>)?::")
-# Here a function or a type always follows a keyword, so that only values are left to guess.
-_KEYWORD_LANGUAGES = (".py", ".pyi", ".rs", ".go", ".rb", ".php", ".ex", ".exs", ".kt", ".swift", ".fs")
 
 
 def likely_declarers(name: str, hits: list[Hit]) -> list[str]:
-    """The files in which a line may declare the name, likeliest first."""
+    """Returns the files in which a line may declare the name, likeliest first."""
     odds: dict[str, int] = {}
     for hit in hits:
-        chance = declaration_odds(name, hit.text)
-        if chance and not _is_local(hit) and (chance == 2 or _fits_file(name, hit)):
-            odds[hit.path] = max(chance, odds.get(hit.path, 0))
+        chance = _odds(name, hit.text) if odds.get(hit.path) != _SURE else 0
+        if chance == _SURE or (chance and _fits_file(name, hit)):
+            odds[hit.path] = chance
     return sorted(odds, key=lambda path: -odds[path])
 
 
-def possible_declarers(name: str, hits: list[Hit]) -> set[str]:
-    """For callers that must miss none: every file but those that name it only as a member, an argument or a value."""
-    return {hit.path for hit in hits if declaration_odds(name, hit.text) or _stands_first(name, hit.text)}
+def may_declare(name: str, line: str) -> bool:
+    """Says whether a line could declare the name."""
+    return _odds(name, line) > 0
 
 
-def _stands_first(name: str, line: str) -> bool:
-    before, after = _around(name, line)
-    is_call = not before and after.endswith((");", ")", "),"))
-    return not (
-        is_call
-        or after.startswith((".", "->"))
-        or re.search(r"[(=]|(\.|->|return|await|new)$|^(//|from |import )", before)
-    )
-
-
-def declaration_odds(name: str, line: str) -> int:
-    """2 after a declaring keyword, 1 for a line that could be a declaration, 0 for what is surely not."""
+def _odds(name: str, line: str) -> int:
+    """Returns 2 after a declaring keyword, 1 for a line that could be a declaration, and 0 for any other."""
     before, after = _around(name, line)
     if before.endswith(_BEFORE_A_USE):
         return 0
@@ -71,22 +61,17 @@ def declaration_odds(name: str, line: str) -> int:
     return int(not after or after[0] in "(<=:;,[?{" or (not before and "\t" in line and after[-1] not in ";,"))
 
 
-def _is_local(hit: Hit) -> bool:
-    return hit.path.endswith((".js", ".jsx", ".ts", ".tsx", ".rs")) and bool(_LOCAL_VARIABLE.match(hit.text))
-
-
 def _fits_file(name: str, hit: Hit) -> bool:
     before, after = _around(name, hit.text)
-    if hit.path.endswith(_KEYWORD_LANGUAGES):
-        return (
-            before in ("", "pub", "@") and not is_test(hit.path) and not (after.startswith("(") and name[0].islower())
-        )
+    if (rules := rules_for(language_of(hit.path))) and rules.declares_by_keyword:
+        is_call = after.startswith("(") and name[0].islower()
+        return before in ("", "pub", "@") and not is_test(hit.path) and not is_call
     # A test is full of keys and arguments that look like fields.
     return not is_test(hit.path) or after.startswith(("(", "<"))
 
 
 def _around(name: str, line: str) -> tuple[str, str]:
-    """The text on each side of the name's first occurrence as a whole word."""
+    """Returns the text on each side of the name's first occurrence as a whole word."""
     start = line.find(name)
     while start >= 0:
         end = start + len(name)

@@ -1,0 +1,174 @@
+"""Sources of context for what depends on a unit: uses, overrides, tests, and names that the change leaves behind."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+
+from clawsweep.changes.changed_symbols import Edit, Touched
+from clawsweep.context.named_uses import uses_by_name
+from clawsweep.context.snippets import (
+    BROKEN_USE,
+    CALLER,
+    ESSENTIAL,
+    FIRST_CALLER,
+    GUESS_DISCOUNT,
+    LEFTOVER,
+    OVERRIDE,
+    TEST,
+    Snippet,
+    around_use,
+    declaration,
+)
+from clawsweep.context.subject import Subject
+from clawsweep.repo.paths import stem_of
+from clawsweep.repo.policy import is_test
+from clawsweep.source.call_rules import Binding
+from clawsweep.source.index import SourceFile
+from clawsweep.source.resolve import Resolver, Usage
+from clawsweep.source.resolve.declarations import is_member
+from clawsweep.source.resolve.guesses import is_common, is_distinctive
+from clawsweep.source.resolve.meanings import Declared
+from clawsweep.source.resolve.types import has_body
+
+_MOST_BROKEN_USES = 40
+_MOST_USES_OF_A_VALUE = 6
+_MOST_GUESSED_USES = 6
+_MOST_CALLERS = 3
+_MOST_FILES_FOR_A_CALLER = 10
+_MOST_RELATIVES = 3
+_RELATIVE_BODY = 30
+
+
+def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
+    """Yields the uses of each symbol that the unit removes or gives another signature."""
+    for file, symbol, edit in subject.touched:
+        if edit not in (Edit.REMOVED, Edit.SIGNATURE):
+            continue
+        resolver = Resolver(subject.index, [file]) if edit is Edit.REMOVED else subject.resolver
+        is_mild = edit is Edit.SIGNATURE and symbol.kind != "function"
+        most, top = (_MOST_USES_OF_A_VALUE, CALLER) if is_mild else (_MOST_BROKEN_USES, BROKEN_USE)
+        paths = resolver.possible_users(file, symbol, most=most // 2 + 2)
+        by_file = [_unseen(subject, resolver.uses_in(path, file, symbol), imports=edit is Edit.REMOVED) for path in paths]
+        usages = [one for one in chain.from_iterable(zip_longest(*by_file)) if one]  # files take turns
+        exact = [one for one in usages if one.exact]
+        name = resolver.written_name(file, symbol)
+        for place, one in enumerate([*exact[:most], *[one for one in usages if not one.exact][:_MOST_GUESSED_USES]]):
+            whole = CALLER - 10 * place if place < 2 and not is_test(one.file.path) else 0
+            yield from around_use(one.file, one.line, top - min(place, 25), f"uses {name}, {edit.value}", exact=one.exact, whole=whole)
+        if len(exact) > most and not is_mild:
+            subject.unit.notes.append(f"{name} has at least {len(exact) - most} more uses than are shown.")
+
+
+def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
+    """Yields a few callers of each function whose body the unit changes, and a test that calls it."""
+    for touched in subject.touched:
+        file, symbol, edit = touched
+        if edit is not Edit.BODY or symbol.kind == "type":
+            continue
+        name = subject.resolver.written_name(file, symbol)
+        paths = subject.resolver.possible_users(file, symbol, most=_MOST_FILES_FOR_A_CALLER)
+        callers = _first_users(subject, touched, [path for path in paths if not is_test(path)], _MOST_CALLERS)
+        for place, one in enumerate(callers):
+            rank = CALLER - 12 * place
+            yield from around_use(one.file, one.line, rank if place else FIRST_CALLER, f"uses {name}", exact=one.exact, whole=rank)
+        for one in _first_users(subject, touched, [path for path in paths if is_test(path)], 1):
+            rank = TEST if callers else FIRST_CALLER
+            yield from around_use(one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=TEST)
+
+
+def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
+    """Yields the other declarations that a changed function must keep in step with."""
+    for file, symbol, edit in subject.touched:
+        name = symbol.name
+        may_break = edit in (Edit.REMOVED, Edit.SIGNATURE)
+        if symbol.kind != "function" or symbol.local or is_common(name) or not (may_break or is_member(Declared(file, symbol))):
+            continue
+        resolver = Resolver(subject.index, [file]) if edit is Edit.REMOVED else subject.resolver
+        own = Declared(file, symbol)
+        others = [one for one in subject.resolver.namesakes(file, name) if one != own and one.symbol.kind == "function"]
+        related = [(one, why) for one in others if (why := _relation(resolver, own, one, may_break=may_break))]
+        for place, (one, why) in enumerate(related[: 4 * _MOST_RELATIVES if may_break else _MOST_RELATIVES]):
+            rank = BROKEN_USE - 2 if may_break else OVERRIDE - 10 * place
+            yield from declaration(*one, rank, OVERRIDE - 10 * place, _RELATIVE_BODY, f"{why} {symbol.qualified}")
+        twins = [one for one in others if one not in dict(related)]
+        if may_break and is_distinctive(name) and len(twins) <= _MOST_RELATIVES:
+            for one in twins:
+                yield from declaration(*one, CALLER - GUESS_DISCOUNT, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False)
+
+
+def leftovers(subject: Subject) -> Iterator[Snippet]:
+    """Yields the few places that still hold a key, a parameter or a symbol's name in prose that the unit took away."""
+    found = {word: hits[:3] for word, hits in subject.index.mentions(subject.vanished).items() if len(hits) <= 5}
+    for name in (one.symbol.name for one in subject.touched if one.edit is Edit.REMOVED and is_distinctive(one.symbol.name)):
+        quoted = re.compile(rf"""[`'"]~?[\w.:]*\b{re.escape(name)}(\(\))?[`'"]""")
+        found[name] = [hit for hit in subject.index.mentions([name])[name] if quoted.search(hit.text)][:3]
+    for word, hits in found.items():
+        for place, hit in enumerate(hits):
+            if file := subject.index.file(hit.path):
+                yield from around_use(file, hit.line, LEFTOVER + GUESS_DISCOUNT - place, f"still names {word}", exact=False)
+
+
+def importers_of_a_moved_file(subject: Subject) -> Iterator[Snippet]:
+    """Yields the imports that still name a file which the change deletes or renames."""
+    old, new = subject.unit.file.old, subject.unit.file.new
+    if old is None or (new and new.path == old.path):
+        return
+    stem = stem_of(old.path)
+    hits = [hit for hit in subject.index.mentions([stem])[stem] if re.search(r"import|from|require|include|\b(use|mod) ", hit.text)]
+    for hit in hits[:30]:
+        user = subject.index.file(hit.path)
+        for entry in user.outline.imports if user else ():
+            if user and entry.start <= hit.line <= entry.end:
+                bindings = list(user.rules.bindings(entry.text)) if user.rules else []
+                exact = any(_names_file(subject, user, one, old) for one in bindings)
+                if exact or not (any(one.module for one in bindings) or (new and stem_of(new.path) == stem)):
+                    yield Snippet(ESSENTIAL + 1, user, hit.line, hit.line, f"still imports {stem}", exact=exact)
+
+
+def uses_in_other_languages(subject: Subject) -> Iterator[Snippet]:
+    """Yields the lines that name a changed table, column, resource, message field or shell function."""
+    for place, (hit, name, is_gone) in enumerate(uses_by_name(subject.unit, subject.index)):
+        if file := subject.index.file(hit.path):
+            rank = (BROKEN_USE if is_gone else CALLER) + GUESS_DISCOUNT - min(place, 19)
+            yield from around_use(file, hit.line, rank, f"names {name}" + f", {Edit.REMOVED.value}" * is_gone, exact=False)
+
+
+def _names_file(subject: Subject, user: SourceFile, binding: Binding, old: SourceFile) -> bool:
+    modules = Resolver(subject.index, [old]).declarations.modules_of(user)
+    if not modules or not binding.module or not (module := modules.locate(user.path, binding.module)):
+        return False
+    child = modules.child(module, binding.path[0]) if binding.path else None
+    return (old.path,) in (module.files, child and child.files)
+
+
+def _relation(resolver: Resolver, own: Declared, other: Declared, *, may_break: bool) -> str:
+    """Returns how another function of the same name is tied to a changed one, or an empty string."""
+    if resolver.written_name(*own) != own.symbol.name and not may_break:
+        return ""  # every subtype has a constructor
+    if resolver.overrides(other, own):
+        return "overrides"
+    if resolver.overrides(own, other):
+        return "is overridden by" if may_break or has_body(other) or other.symbol.start < other.symbol.line else ""
+    return "also declares" if may_break and resolver.is_same(own, other) else ""
+
+
+def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int) -> list[Usage]:
+    """Returns one use from each of the first few functions that have any. Files are read only until there are enough."""
+    guessed: list[Usage] = []
+
+    def exact_uses() -> Iterator[Usage]:
+        for path in paths:
+            usages = _unseen(subject, subject.resolver.uses_in(path, touched.file, touched.symbol), imports=False)
+            guessed.extend(one for one in usages if not one.exact)
+            calls_first = sorted((one for one in usages if one.exact), key=lambda one: not one.use.called)
+            yield from list({one.file.symbol_at(one.line): one for one in reversed(calls_first)}.values())[::-1][:2]
+
+    return list(islice(exact_uses(), most)) or guessed[: min(most, 2)]
+
+
+def _unseen(subject: Subject, usages: list[Usage], *, imports: bool) -> list[Usage]:
+    """Returns the uses outside the unit. Lines that the change left come first, as they may have been forgotten."""
+    change = subject.unit.file
+    kept = [one for one in usages if imports or one.line not in one.file.import_lines]
+    kept = [one for one in kept if one.file is not change.new or one.line not in subject.unit.shown]
+    return sorted(kept, key=lambda one: (one.file is change.new and one.line in change.added, one.line in one.file.import_lines))

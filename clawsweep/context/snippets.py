@@ -1,0 +1,62 @@
+"""The pieces that context is made of, with their ranks."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clawsweep.source.index import SourceFile
+from clawsweep.source.outline import Symbol
+
+# From ESSENTIAL up, a snippet is shown even when the packet's usual share for context is spent.
+BROKEN_USE = 100
+CALLED = 90
+FIRST_CALLER = 82
+ESSENTIAL = 80
+ENCLOSING = 78
+CALLED_BODY = 76
+IMPORT = 74
+OVERRIDE = 72
+CALLER = 70
+WRITER = 64
+MENTIONED = 62
+TEST = 56
+LEFTOVER = 48
+NEARBY = 44
+GUESS_DISCOUNT = 8
+
+WHOLE_BODY = 60  # lines; of a longer function, the start is shown
+_WHOLE_CALLER = 25
+_DOC_LINES = 4
+
+
+class Snippet(NamedTuple):
+    rank: int
+    file: SourceFile
+    start: int
+    end: int
+    why: str = ""  # empty where the lines speak for themselves
+    line: int = 0  # for a use: the snippet is trimmed to the function around this line
+    exact: bool = True
+
+
+def declaration(
+    file: SourceFile, symbol: Symbol, rank: int, body_rank: int, most: int = WHOLE_BODY, why: str = "", exact: bool = True
+) -> Iterator[Snippet]:
+    """Yields the signature of a symbol, and at a rank of its own the body, without most of its documentation."""
+    yield Snippet(rank, file, symbol.line, min(symbol.header_end, symbol.line + 12), why, exact=exact)
+    prose = file.calls.prose(symbol)[_DOC_LINES:-1] if file.calls and symbol.end - symbol.line > _DOC_LINES else range(0)
+    start = prose.stop if prose else symbol.line
+    last = symbol.end if symbol.end - start < most else max(symbol.header_end, start) + most // 4
+    yield Snippet(body_rank, file, start, min(last, symbol.end), why, exact=exact)
+    # Decorators change what a function does, and a short comment is its contract.
+    first = symbol.start if symbol.line - symbol.start <= _DOC_LINES else symbol.line
+    yield Snippet(body_rank - 12, file, first, prose.start - 1 if prose else symbol.line, why, exact=exact)
+
+
+def around_use(file: SourceFile, line: int, rank: int, why: str, *, exact: bool, whole: int = 0) -> Iterator[Snippet]:
+    """Yields a line with its neighbours, and at the rank `whole` the rest of a short function around it."""
+    rank -= 0 if exact else GUESS_DISCOUNT
+    yield Snippet(rank, file, max(line - 2, 1), line + 2, why, line, exact)
+    if whole and (symbol := file.symbol_at(line)):
+        is_short = symbol.end - symbol.line < _WHOLE_CALLER
+        start, end = (symbol.line, symbol.end) if is_short else (max(line - 6, symbol.line), min(line + 8, symbol.end))
+        yield Snippet(min(whole, rank), file, start, end, why, line, exact)

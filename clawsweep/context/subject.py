@@ -1,0 +1,90 @@
+"""What one unit is about: the symbols that it changes and the names that it uses."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from clawsweep.changes.changed_symbols import Edit, Touched, touched_symbols
+from clawsweep.changes.units import Unit
+from clawsweep.context.named_uses import FAMILIES
+from clawsweep.repo.policy import is_test
+from clawsweep.source.calls import Use
+from clawsweep.source.index import WORD, Index, SourceFile
+from clawsweep.source.resolve import COMMENT, Resolver, uses_on
+from clawsweep.source.resolve.guesses import is_common, is_distinctive
+from clawsweep.source.resolve.meanings import owner_name
+
+_MOST_USES = 300
+
+
+class Subject:
+    def __init__(self, unit: Unit, index: Index) -> None:
+        self.unit, self.index = unit, index
+        self.resolver = Resolver(index)
+
+    @cached_property
+    def touched(self) -> list[Touched]:
+        """The changed symbols that other code can depend on."""
+        file = self.unit.file
+        language = side.language if (side := file.new or file.old) else None
+        if file.audited or file.only_adds_tests or language is None or language.family in FAMILIES:
+            return []
+        may_break = (Edit.REMOVED, Edit.SIGNATURE)
+        return [one for one in touched_symbols(self.unit) if one.edit in may_break or not (is_test(file.path) or one.symbol.local)]
+
+    @cached_property
+    def used(self) -> list[Use]:
+        """The uses on the new lines."""
+        return _worth_resolving(self.unit.file.new, self.unit.added)
+
+    @cached_property
+    def dropped(self) -> list[Use]:
+        """The calls that only removed lines make."""
+        kept = {use.name for use in self.used}
+        return [use for use in self._formerly_used if use.called and use.name not in kept] if self.unit.file.new else []
+
+    @cached_property
+    def nearby(self) -> list[Use]:
+        """The calls on the unchanged lines of the unit."""
+        lines = sorted(self.unit.shown.difference(self.unit.added))
+        return [use for use in _worth_resolving(self.unit.file.new, lines) if use.called]
+
+    @cached_property
+    def vanished(self) -> list[str]:
+        """The distinctive keys and parameters that the change takes out of the file altogether."""
+        old, new = self.unit.file.old, self.unit.file.new
+        if not old or not new:
+            return []
+        lines = (text for line in self.unit.removed if not COMMENT.match(text := old.lines[line - 1]))
+        words = {word for text in lines for word in WORD.findall(text[:1000]) if len(word) >= 8 and is_distinctive(word)}
+        words -= {use.name for use in self._formerly_used} | {one.symbol.name for one in self.touched}
+        return sorted(words - self.index.once((WORD, new), lambda: set(WORD.findall(new.text))))[:20]
+
+    def names_to_search(self) -> set[str]:
+        """Returns the names that the sources of context will probably search for, so that one search serves all."""
+        names = {*self.vanished, *(name for one in self.touched for name in (one.symbol.name, owner_name(one.symbol)))}
+        file = self.unit.file.new
+        if file and file.language:
+            names.update(use.name for use in (*self.used, *self.dropped, *self.nearby) if not is_common(use.name))
+            if file.rules and file.rules.has_prototypes:
+                shown = uses_on(file, self.unit.shown)
+                names.update(use.name for use in shown if use.node and use.node.type == "type_identifier")
+            names -= file.rules.provided if file.rules else set()
+        return names - {""}
+
+    @cached_property
+    def _formerly_used(self) -> list[Use]:
+        return _worth_resolving(self.unit.file.old, self.unit.removed if self.unit.file.new else ())
+
+
+def _worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]:
+    """Returns calls, members, types and constants, each once. Any other word is most likely a local variable."""
+    found: dict[tuple[str, str, bool, object], Use] = {}
+    for use in uses_on(file, lines) if file and file.language else ():
+        assert file
+        is_telling = use.called or use.qualifier or use.name[0].isupper() or use.name[0] == "@" or is_distinctive(use.name)
+        is_declaration = any(one.name == use.name and one.line == use.line for one in file.enclosing(use.line))
+        if is_telling and not use.name.startswith("$") and (use.certain or not is_declaration):
+            found.setdefault((use.name, use.qualifier, use.called, use.arguments), use)
+            if len(found) == _MOST_USES:
+                break
+    return list(found.values())

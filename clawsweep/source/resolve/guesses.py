@@ -1,0 +1,92 @@
+"""Guesses which declaration a name means where the source does not say, from the name and the words around it."""
+
+import re
+
+from clawsweep.repo.paths import folder_of, stem_of
+from clawsweep.repo.policy import is_test
+from clawsweep.source.calls import Use
+from clawsweep.source.index import WORD, SourceFile
+from clawsweep.source.resolve.declarations import Declarations, is_member
+from clawsweep.source.resolve.meanings import Declared, owner_name
+
+_MOST_RIVALS = 8  # files that declare a name; among more, only the receiver's name can tell
+_MOST_GUESSES = 2
+# Keywords and the commonest library names: searching for them costs the most and shows nothing.
+_COMMON = re.compile(
+    r"(?i:if|for|while|switch|catch|return|func|function|fn|def|class|import|new|sizeof|typeof|await|async|assert|super"
+    r"|self|this|true|false|null|none|nil|some|ok|err|not|and|or|in|elif|except|with|match|case|defined|void|pub|let"
+    r"|len|int|str|bool|string|list|dict|set|map|vec|box|option|result|object|array|promise|record|error|errorf|print"
+    r"|printf|println|fprintf|fprintln|sprintf|format|make|append|range|isinstance|expect|describe|it|test|require|equal"
+    r"|tobe|toequal|noerror|assert_eq|assertthat|unwrap|clone|into|iter|push|to_string|tostring|override|any|const|var"
+    r"|from|fmt|default|drop|deref|hash|equals|hashcode|get|add|length|value|name|type)"
+)
+
+
+def is_common(name: str) -> bool:
+    """Says whether a name is so short or so widely used that finding it elsewhere means nothing."""
+    return len(name) < 3 or name.startswith("__") or bool(_COMMON.fullmatch(name)) or not WORD.match(name)
+
+
+def is_distinctive(name: str) -> bool:
+    """Says whether a name is made of several words, so that a match elsewhere is unlikely to be chance."""
+    return len(name) >= 6 and bool(re.search(r"[a-z0-9][A-Z]|[^_]_[^_]|[A-Z]{2}[a-z]", name))
+
+
+def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declared]:
+    """Returns the few declarations that a use most likely means, or none if nothing favours any."""
+    name = use.name
+    if is_common(name) or not (use.called or is_distinctive(name) or name[0].isupper() or not user.calls):
+        return []
+    receiver = _plain((WORD.findall(re.sub(r"\(.*\)", "", use.qualifier)) or [""])[-1])
+    paths = declarations.near(user, declarations.declarers(name))
+    paths = [path for path in paths if is_test(user.path) or not is_test(path)]
+    paths = [user.path, *(path for path in paths if path != user.path)]
+    is_crowded = len(paths) > _MOST_RIVALS
+    if is_crowded or not is_distinctive(name):  # spare parsing the files that nothing speaks for
+        paths = [path for path in paths if _path_fits(user, receiver, path, is_crowded) or len(paths) <= 3]
+    found = [one for one in declarations.in_files(paths, name) if _can_be(declarations, user, use, one)]
+    scores = {one: _score(user, receiver, one) for one in found}
+    best = max(scores.values(), default=0)
+    chosen = [one for one in found if scores[one] == best]
+    rivals = len({declarations.identity(one) for one in chosen})
+    is_telling = not is_crowded and (is_distinctive(name) or (len(name) >= 8 and (use.called or name[0].isupper())))
+    is_likely = best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
+    return chosen if is_likely and rivals <= _MOST_GUESSES else []
+
+
+def _can_be(declarations: Declarations, user: SourceFile, use: Use, declared: Declared) -> bool:
+    file, symbol = declared
+    if symbol.kind == "block" or (file.path != user.path and declarations.is_private(declared)):
+        return False
+    if not use.qualifier and symbol.kind == "value" and is_member(declared):
+        return symbol.name.isupper()
+    if not use.qualifier and user.rules and user.rules.modules:  # what is not imported can only be global
+        return not is_member(declared)
+    if use.called and use.arguments and file.calls and symbol.kind == "function" and file.calls.rules.counts_arguments:
+        signature, (count, keywords) = file.calls.signature(symbol), use.arguments
+        return abs(count + len(keywords) - len(signature.parameters)) <= 2 or not signature.objection(use.arguments)
+    return True
+
+
+def _path_fits(user: SourceFile, receiver: str, path: str, is_crowded: bool) -> bool:
+    stem = _plain(stem_of(path))
+    is_near = path == user.path or folder_of(path) == folder_of(user.path) or stem_of(path) in user.text
+    return _resemble(receiver, stem) or (is_near and not is_crowded)
+
+
+def _score(user: SourceFile, receiver: str, declared: Declared) -> int:
+    """Returns 3 if the receiver is named after the declaration's type or file, 2 if the user names that type, or 0."""
+    owner = owner_name(declared.symbol) if is_member(declared) else ""
+    if _resemble(receiver, _plain(owner or stem_of(declared.file.path))):
+        return 3
+    if owner:
+        return 2 * bool(re.search(rf"\b{re.escape(owner)}\b", user.text))
+    return 2 * (not receiver and (declared.file.path == user.path or not user.calls))
+
+
+def _resemble(receiver: str, owner: str) -> bool:
+    return min(len(receiver), len(owner)) > 2 and (owner.endswith(receiver) or receiver.endswith(owner))
+
+
+def _plain(word: str) -> str:
+    return re.sub(r"[\W_]", "", word).lower().removesuffix("interface")

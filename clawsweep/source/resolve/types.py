@@ -1,0 +1,232 @@
+"""Finds the members and bases of a type, and the type that a variable, a field or a call is stated to have."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from clawsweep.source.grammars import Captures, Node, first_line
+from clawsweep.source.index import SourceFile
+from clawsweep.source.outline import Symbol
+from clawsweep.source.resolve.declarations import Declarations
+from clawsweep.source.resolve.expressions import Step, is_nothing, stated_type, steps_of
+from clawsweep.source.resolve.meanings import (
+    Container,
+    Declared,
+    Found,
+    Meaning,
+    Memory,
+    Namespace,
+    Place,
+    Unresolved,
+    Variable,
+    owner_name,
+)
+
+_MOST_TYPES = 24
+_MOST_BINDINGS = 8
+# These give a type no method that its own could stand in for.
+_EMPTY_BASE = re.compile(
+    r"object|ABC|Generic|Protocol|Serializable|Cloneable|Comparable|(Auto)?Closeable|Runnable|Sendable|Send|Sync"
+    r"|I(Async)?Disposable|IEquatable|IComparable|Countable|Stringable|ArrayAccess|IteratorAggregate|JsonSerializable"
+    r"|Debug|Display|Clone|Copy|Default|Drop|From|(Partial)?(Eq|Ord)|Hash(able)?|Equatable|Sized"
+)
+_DOCUMENTED_TYPE = re.compile(r"@(?:var|returns?|type) +\{?([\w\\|?$.\[\]]+)")
+
+
+class Lineage(NamedTuple):
+    types: list[Declared]  # the type itself first
+    closed: bool  # the repository declares all of them
+
+
+class Types:
+    """`evaluate` says what a chain of names stands for at a place, as a type if its last argument is true."""
+
+    def __init__(
+        self, declarations: Declarations, memory: Memory, evaluate: Callable[[Place, tuple[Step, ...], bool], Meaning]
+    ) -> None:
+        self._declarations, self._evaluate = declarations, evaluate
+        self.lineage = memory.keep(self._lineage, Lineage([], closed=False))
+        self.member = memory.keep(self._member, Unresolved.UNKNOWN)
+        self.owner = memory.keep(self._owner, None)
+        self._value_of = memory.keep(self._declared_value, Unresolved.UNKNOWN)
+        self._bound = memory.keep(self._bound_value, Unresolved.UNKNOWN)
+
+    def held_by(self, meaning: Meaning) -> Meaning:
+        """Returns the type of what a variable or a field holds, or of what a function returns."""
+        if isinstance(meaning, Variable):
+            return self._bound(meaning)
+        if isinstance(meaning, Found) and meaning.declared[0].symbol.kind in ("function", "value"):
+            return self._agreed(map(self._value_of, meaning.declared[:_MOST_BINDINGS]))
+        return meaning
+
+    def element_of(self, meaning: Meaning) -> Meaning:
+        return meaning.element if isinstance(meaning, Container) else Unresolved.UNKNOWN
+
+    def stated(self, place: Place, text: str) -> Meaning:
+        """Returns the type that an annotation names."""
+        rules, stated = place.file.rules, stated_type(text)
+        if stated is None or rules is None or len(text) > 300:
+            return Unresolved.UNKNOWN
+        name = stated.steps[-1].name if stated.steps else ""
+        if stated.arguments and name in rules.wrappers:
+            return self.stated(place, stated.arguments[0])
+        if stated.arguments and (not name or name in rules.containers):
+            return Container(self.stated(place, stated.arguments[0]))
+        meaning = settled(self._evaluate(place, stated.steps, True))
+        if meaning is Unresolved.LIBRARY and len(stated.arguments) == 1:
+            return Container(self.stated(place, stated.arguments[0]))
+        is_value = isinstance(meaning, Variable) or (isinstance(meaning, Found) and not first_type(meaning))
+        return Unresolved.UNKNOWN if is_value else meaning
+
+    def extended_by(self, declared: Declared) -> Meaning | None:
+        """Returns the type that an extension function is written for, or None for any other symbol."""
+        file, symbol = declared
+        name = file.calls.name_of(symbol) if file.calls and file.rules and file.rules.extends_libraries else None
+        extends = file.calls.about("function", name).get("extends") if file.calls and name else None
+        return self.stated(Place(file, symbol.line), file.calls.text(extends[0])) if file.calls and extends else None
+
+    def _owner(self, declared: Declared) -> Declared | None:
+        """Returns the type that a symbol is a member of, also where it is declared outside that type."""
+        file, symbol = declared
+        outer = symbol.qualified.removesuffix(symbol.name).removesuffix(".").removesuffix(".prototype")
+        around = [one for one in file.symbols_named.get(outer, ()) if one.kind == "type"]
+        if around:
+            inside = [one for one in around if one.start <= symbol.line <= one.end]
+            return Declared(file, (inside or around)[0])
+        if not outer or not (file.rules and file.rules.scattered_members):
+            return None
+        home = self._declarations.file(file.path) or file
+        block = next((one for one in reversed(file.enclosing(symbol.line)) if one.kind == "block"), None)
+        place = Place(home, block.line if block and home is file else 0)
+        return first_type(self.stated(place, outer)) or first_type(self.stated(place, owner_name(symbol)))
+
+    def _lineage(self, declared: Declared) -> Lineage:
+        types, closed = [declared], True
+        for file, symbol in types:
+            for base in self._bases(file, symbol) if len(types) < _MOST_TYPES else ():
+                text = file.calls.text(base) if file.calls else ""
+                if parent := first_type(self.stated(Place(file, first_line(base), base), text)):
+                    types += [] if parent in types else [parent]
+                elif not _EMPTY_BASE.fullmatch(re.split(r"\W", re.split(r"[<(\[]", text)[0])[-1]):
+                    closed = False
+        return Lineage(types, closed and len(types) < _MOST_TYPES)
+
+    def _bases(self, file: SourceFile, symbol: Symbol) -> Iterator[Node]:
+        """Yields the bases that a type names, and those that its extensions in the same file name."""
+        if file.calls and file.rules:
+            for part in (one for one in file.symbols_named.get(symbol.qualified, ()) if one.kind != "function"):
+                last = part.end if file.rules.bases_in_body else min(part.header_end + 3, part.end)
+                for base in file.calls.marked("base", part.line, last):
+                    around = [one for one in file.enclosing(first_line(base)) if one.kind in ("type", "block")]
+                    if around[-1:] == [part] or part.line == first_line(base):
+                        yield base
+
+    def _member(self, owner: Declared, name: str) -> Meaning:
+        """Returns a member of a type or of its nearest base that has one; with overloads, those of all bases."""
+        lineage, rules = self.lineage(owner), owner.file.rules
+        found: list[Declared] = []
+        for one in lineage.types:
+            found += self._own_members(one, name)
+            if found and not (rules and rules.overloads and found[0].symbol.kind == "function"):
+                break
+        if rules and rules.scattered_members and (not found or (rules.has_prototypes and not has_body(found[0]))):
+            found += [one for one in self._added_members(lineage, name) if one not in found]
+        if found:
+            return Found(tuple(found))
+        return Unresolved.UNKNOWN if lineage.closed else Unresolved.UNSEEN
+
+    def _own_members(self, owner: Declared, name: str) -> list[Declared]:
+        file, symbol = owner
+        if found := self._declarations.at(file, symbol.qualified, name):
+            return [one for one in found if one.symbol.kind != "block"]
+        lines = [first_line(field["field"][0]) for field in _fields(owner, name)]
+        qualified = f"{symbol.qualified}.{name}"
+        return [Declared(file, Symbol(name, qualified, "value", at, at, at, at, local=False)) for at in lines[:1]]
+
+    def _added_members(self, lineage: Lineage, name: str) -> list[Declared]:
+        """Returns the members that other files, or extension functions, add to a type."""
+        declarations = self._declarations
+        for owner in lineage.types:
+            file, symbol = owner
+            modules, rules = declarations.modules_of(file), file.rules
+            stays_in_module = modules and rules and not rules.extends_libraries
+            paths = modules.own(file.path).files if modules and stays_in_module else declarations.declarers(name)
+            found = []
+            for one in declarations.in_files(declarations.near(file, paths), name, symbol.name):
+                holder = self.owner(one) if owner_name(one.symbol) == symbol.name else first_type(self.extended_by(one))
+                found += [one] if holder and declarations.identity(holder) == declarations.identity(owner) else []
+            if found:
+                return found
+        return []
+
+    def _declared_value(self, declared: Declared) -> Meaning:
+        file, symbol = declared
+        calls = file.calls
+        if calls is None or (name := calls.name_of(symbol)) is None:
+            return Unresolved.UNKNOWN
+        place = Place(file, symbol.line, name)
+        if returns := calls.about("function", name).get("returns"):
+            return self.stated(place, calls.text(returns[0]))
+        own = calls.about("variable", name) or calls.about("field", name)
+        if "type" not in own and (found := _DOCUMENTED_TYPE.search(file.raw_lines(symbol.start, symbol.line))):
+            return self.stated(place, found[1])
+        if symbol.kind == "function":
+            returned = calls.marked("returned", symbol.line, symbol.end) if symbol.end - symbol.line < 40 else []
+            return self._agreed(self._value_at(file, node) for node in returned if not is_nothing(calls.text(node)))
+        owner = None if "type" in own else self.owner(declared)
+        return self._bound_value(Variable(file, [own, *(_fields(owner, symbol.name) if owner else ())]))
+
+    def _bound_value(self, variable: Variable) -> Meaning:
+        """Returns the type that all assignments agree on. A field keeps the type that it is declared with."""
+        file = variable.file
+        bindings = [one for one in variable.bindings if one][:_MOST_BINDINGS]
+        bindings = [one for one in bindings if "type" in one and "field" in one] or bindings
+        given = (self._given(file, one) for one in bindings)
+        return self._agreed(meaning for meaning in given if meaning is not None)
+
+    def _given(self, file: SourceFile, binding: Captures) -> Meaning | None:
+        """Returns the type that one binding gives its variable, or None if it only gives it a null."""
+        assert file.calls
+        for node in binding.get("type", ())[:1]:
+            stated = self.stated(Place(file, first_line(node), node), file.calls.text(node))
+            if stated is not Unresolved.UNKNOWN or stated_type(file.calls.text(node)) or file.calls.rules.dynamic:
+                return stated
+        if "items" in binding:
+            return self.element_of(self._value_at(file, binding["items"][0]))
+        if "value" not in binding:
+            return Unresolved.UNKNOWN
+        return None if is_nothing(file.calls.text(binding["value"][0])) else self._value_at(file, binding["value"][0])
+
+    def _value_at(self, file: SourceFile, node: Node) -> Meaning:
+        steps = steps_of(file.calls.text(node)) if file.calls else ()
+        return settled(self.held_by(self._evaluate(Place(file, first_line(node), node), steps, False)))
+
+    def _agreed(self, meanings: Iterable[Meaning]) -> Meaning:
+        distinct = set(meanings)
+        return distinct.pop() if len(distinct) == 1 else Unresolved.UNKNOWN
+
+
+def first_type(meaning: Meaning | None) -> Declared | None:
+    """Returns the type that a meaning stands for, if it is one."""
+    return next((one for one in meaning.declared if one.symbol.kind == "type"), None) if isinstance(meaning, Found) else None
+
+
+def settled(meaning: Meaning) -> Meaning:
+    """Returns the meaning of a whole name, which no further part can turn into a declaration."""
+    return meaning.otherwise if isinstance(meaning, Namespace) else meaning
+
+
+def has_body(declared: Declared) -> bool:
+    """Says whether a function is defined here, and not only announced as in a prototype or an interface."""
+    file, symbol = declared
+    return symbol.header_end < symbol.end or bool(re.search(r"\{|=>", file.raw_lines(symbol.line, symbol.end)))
+
+
+def _fields(owner: Declared, name: str) -> list[Captures]:
+    """Returns the places where the methods of a type assign one of its fields."""
+    file, symbol = owner
+    if file.calls is None:
+        return []
+    tokens = [node for written in (name, f"${name}") for node in file.calls.tokens(written, symbol.line, symbol.end)]
+    names = (node.named_children[0] if node.named_child_count else node for node in tokens[:100])
+    return [field for node in names if (field := file.calls.about("field", node))]
