@@ -30,7 +30,9 @@ class Touched(NamedTuple):
 
 def edit_of(old: SourceFile | None, new: SourceFile | None, qualified: str) -> Edit:
     """Returns what became of a symbol and its overloads. A new overload changes no signature."""
-    before, after = ({compact(header(file, one)) for one in declared(file, qualified)} if file else set() for file in (old, new))
+    before, after = (
+        {compact(header(file, one)) for one in declared(file, qualified)} if file else set() for file in (old, new)
+    )
     if not before or not after:
         return Edit.REMOVED if before else Edit.NEW
     return Edit.BODY if before <= after else Edit.SIGNATURE

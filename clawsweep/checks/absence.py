@@ -23,6 +23,7 @@ from clawsweep.source.resolve.types import has_body
 from clawsweep.text import compact
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".html", "ChangeLog", "NEWS", "CHANGES")
+_MANIFEST = re.compile(r"(requirements.*\.(txt|in)|\.toml|setup\.(py|cfg)|Pipfile|package\.json|go\.mod)$")
 _STAND_INS = re.compile(r"compat|polyfill|shim|\bport|missing|fallback")
 _OVERRIDE = re.compile(r"\b[oO]verride\b|@impl\b|\bimpl\b.{0,500} for ")
 _MIXIN = re.compile(r"\b(module|trait|protocol|interface) |Mixin\b")
@@ -53,12 +54,17 @@ class Absence:
     def _is_gone(self) -> bool:
         old, symbol = self._target
         name, rules = self._name, self._rules
-        if (name in rules.provided and not (self._owner and rules.dynamic and self._was_renamed)) or name.startswith("__"):
+        if (name in rules.provided and not (self._owner and rules.dynamic and self._was_renamed)) or name.startswith(
+            "__"
+        ):
             return False
         if rules.ignores_case and any(one.lower() == name.lower() for one in self._new_siblings):
             return False
         body = old.raw_lines(symbol.line + 1, symbol.end)
-        if re.search(rf"\b(super|parent|base)\b(\(.*\))?(\.|::){re.escape(name)}\b|\bsuper\b(?![.(:])|[\s(](\\|::){re.escape(name)}\(", body):
+        if re.search(
+            rf"\b(super|parent|base)\b(\(.*\))?(\.|::){re.escape(name)}\b|\bsuper\b(?![.(:])|[\s(](\\|::){re.escape(name)}\(",
+            body,
+        ):
             return False  # it wrapped a namesake
         if self._may_be_added():
             return False
@@ -92,19 +98,28 @@ class Absence:
         stem = old.path.rpartition(".")[0]
         if any(stem + suffix in self._diff.after.snapshot.paths for suffix in self._rules.compiled_suffixes):
             return False
-        if home is None and old.path in self._diff.after.snapshot.paths:
+        if home is None and (old.path in self._diff.after.snapshot.paths or self._may_be_a_dependency()):
             return False
         if _may_supply(self._rules.module_suppliers, (home or old).text, self._name):
             return False
         return bool(self._rules.modules) or not (self._may_be_a_stand_in() or self._may_be_declared_out_of_sight())
 
+    def _may_be_a_dependency(self) -> bool:
+        """Says whether a manifest newly names the deleted file or one of its folders, which a package may replace."""
+        parts = set(WORD.findall(self._target.file.path.rpartition(".")[0].lower()))
+        manifests = ((one.new, one.added) for one in self._diff.files if one.new and _MANIFEST.search(one.path))
+        lines = (file.raw_lines(line, line).lower() for file, added in manifests for line in added)
+        return any(parts.intersection(WORD.findall(f"{text} {text.replace('-', '_')}")) for text in lines)
+
     @cached_property
     def _namesakes(self) -> list[Declared]:
         found = self._resolver.namesakes(self._target.file, self._name)
-        return [one for one in found if not self._rules.has_prototypes or one.symbol.kind != "function" or has_body(one)]
+        return [
+            one for one in found if not self._rules.has_prototypes or one.symbol.kind != "function" or has_body(one)
+        ]
 
     def _may_serve(self, other: Declared, on_self: bool) -> bool:
-        """Says whether another declaration of the name could take the function's place, though no use resolves to it."""
+        """Says whether another declaration of the name could take the function's place unnoticed by the resolver."""
         resolver, rules = self._resolver, self._rules
         if self._owner is None:
             is_script = rules.marks_module and not re.search(rules.marks_module, self._target.file.text)
@@ -115,7 +130,9 @@ class Absence:
             return resolver.extends_a_library(other) or (on_self and rules.implicit_self)
         names = {one.symbol.name for one in resolver.lineage(self._owner).types}
         is_new = any(file.new is other.file and other.symbol.line in file.added for file in self._diff.files)
-        if resolver.is_extension(other) or (holder.symbol.name in names and rules.scattered_members and not rules.modules):
+        if resolver.is_extension(other) or (
+            holder.symbol.name in names and rules.scattered_members and not rules.modules
+        ):
             return True
         if is_new and (on_self or _MIXIN.search(header(*holder))):
             return True
@@ -128,7 +145,11 @@ class Absence:
         old, home = self._target.file, self._function.new_file
         outer = self._target.symbol.qualified.removesuffix(self._name)
         new = (one for one in (home.outline.symbols if home else ()) if one.qualified not in old.symbols_named)
-        return {one.name: home.raw_lines(one.line, one.end) for one in reversed(list(new)) if home and one.qualified == outer + one.name}
+        return {
+            one.name: home.raw_lines(one.line, one.end)
+            for one in reversed(list(new))
+            if home and one.qualified == outer + one.name
+        }
 
     @cached_property
     def _was_renamed(self) -> bool:
@@ -137,7 +158,7 @@ class Absence:
         return any(compact(new).replace(name, self._name) == text for name, new in self._new_siblings.items())
 
     def _may_be_added(self) -> bool:
-        """Says whether the change writes the name in a way that is no use and no symbol, or in a file that is unread."""
+        """Says whether the change writes the name as neither a use nor a symbol, or in a file that is unread."""
         word = re.compile(rf"(?<!\w){re.escape(self._name)}(?!\w)")
         language, snapshot = self._target.file.language, self._diff.after.snapshot
         unread = (one.path for one in self._diff.skipped if can_see(language, language_of(one.path)))
@@ -159,7 +180,7 @@ class Absence:
             return False
         uses = [use for use in uses_on(file, [line]) if use.name == self._name]
         is_in_body = any(one.kind == "function" for one in file.enclosing(line))
-        is_use = any(use.called and use.certain or is_in_body for use in uses)
+        is_use = any((use.called and use.certain) or is_in_body for use in uses)
         return is_use or line in file.import_lines or bool(COMMENT.match(text))
 
     def _has_new_import(self, user: SourceFile) -> bool:
@@ -198,9 +219,11 @@ class Absence:
         return bool(prefix and separator) and any(name.startswith(f"{prefix}_") for name in names)
 
     def _may_be_declared_out_of_sight(self) -> bool:
-        """Says whether a macro may join the name from pieces, or vendored code or a file without a grammar declare it."""
+        """Says whether a macro may join the name from pieces, or vendored or unparsed code declare it."""
         texts = (file.new.raw_lines(line, line) for file in self._diff.files if file.new for line in file.added)
-        pieces = (WORD.findall(join) for text in texts if "##" in text for join in re.findall(r"\b\w++(?: ?## ?\w+)+", text))
+        pieces = (
+            WORD.findall(join) for text in texts if "##" in text for join in re.findall(r"\b\w++(?: ?## ?\w+)+", text)
+        )
         if any(self._name.startswith(parts[0]) or self._name.endswith(parts[-1]) for parts in pieces if parts):
             return True
         index, language = self._diff.after, self._target.file.language

@@ -61,7 +61,11 @@ class _Callers:
         self._now = Resolver(diff.after)
         self._finder = self._now if function.new else Resolver(diff.after, [function.old_file])
         stays = function.new_file and function.new
-        self.target = Declared(function.new_file, function.new[0]) if function.new_file and stays else Declared(function.old_file, function.symbol)
+        self.target = (
+            Declared(function.new_file, function.new[0])
+            if function.new_file and stays
+            else Declared(function.old_file, function.symbol)
+        )
         self.name = self._now.written_name(*self.target)
         self._absence = Absence(diff, function, rules)
 
@@ -86,13 +90,21 @@ class _Callers:
             return None
         if not self._means_target(self._finder, user, use):
             return None
+        now = self._lost_meaning(user, use)
+        return Break(use.line) if now and self._absence.is_certain(user, use, now) else None
+
+    def _lost_meaning(self, user: SourceFile, use: Use) -> Unresolved | None:
+        """Returns why a use of the removed function resolves to nothing, or None if it now means something else."""
         now = self._now.meaning(user, use)
-        if isinstance(now, Found) and self._rules.has_prototypes and use.called and self._is_only_announced(now):
-            now = Unresolved.UNKNOWN
-        elif now is Unresolved.LIBRARY and not self._rules.modules and not _imports_anew(self._now, user, use):
-            now = Unresolved.UNKNOWN
-        is_lost = now is Unresolved.UNKNOWN or now is Unresolved.UNSEEN
-        return Break(use.line) if is_lost and self._absence.is_certain(user, use, now) else None
+        if isinstance(now, Found):
+            is_lost = self._rules.has_prototypes and use.called and self._is_only_announced(now)
+        elif now is Unresolved.LIBRARY and self._rules.modules:
+            is_lost = self.function.new_file is None  # the import of a deleted module looks like a library's
+        elif now is Unresolved.LIBRARY:
+            is_lost = not _imports_anew(self._now, user, use)
+        else:
+            return now if now is Unresolved.UNKNOWN or now is Unresolved.UNSEEN else None
+        return Unresolved.UNKNOWN if is_lost else None
 
     def _means_target(self, resolver: Resolver, user: SourceFile, use: Use) -> list[Declared]:
         """Returns all that a use can reach, if the function is among it."""
@@ -124,7 +136,9 @@ class _Callers:
             is_copy = self._rules.copies_implicitly and use.arguments and use.arguments.positional == 1
             return bool(is_copy) or type_may_supply(owner, CONSTRUCTOR)
         lineage = self._now.lineage(owner)
-        return self._rules.overloads and (not lineage.closed or any(type_may_supply(one, self.name) for one in lineage.types))
+        return self._rules.overloads and (
+            not lineage.closed or any(type_may_supply(one, self.name) for one in lineage.types)
+        )
 
     def _objection(self, declared: Declared, use: Use) -> str | None:
         assert use.arguments is not None
@@ -167,7 +181,9 @@ def _signature(declared: Declared) -> Signature:
 
 
 def _is_foreseen(user: SourceFile, line: int) -> bool:
-    return bool(_EXPECTED.search(user.raw_lines(max(line - 2, 1), line)) or _CAUGHT.search(user.raw_lines(line + 1, line + 6)))
+    return bool(
+        _EXPECTED.search(user.raw_lines(max(line - 2, 1), line)) or _CAUGHT.search(user.raw_lines(line + 1, line + 6))
+    )
 
 
 def _claim(function: ChangedFunction, user: SourceFile, breaks: list[Break]) -> Claim:

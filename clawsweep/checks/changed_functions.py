@@ -38,5 +38,7 @@ def _compare(old_file: SourceFile, new_file: SourceFile | None) -> Iterator[Chan
     for qualified in old_file.symbols_named:
         old = [symbol for symbol in declared(old_file, qualified) if not symbol.local]
         kinds, edit = {symbol.kind for symbol in old}, edit_of(old_file, new_file, qualified)
-        if (edit is Edit.SIGNATURE and kinds == {"function"}) or (edit is Edit.REMOVED and old and "value" not in kinds):
+        if (edit is Edit.SIGNATURE and kinds == {"function"}) or (
+            edit is Edit.REMOVED and old and "value" not in kinds
+        ):
             yield ChangedFunction(old_file, old, new_file, declared(new_file, qualified) if new_file else [])

@@ -36,5 +36,5 @@ def import_spans(file: SourceFile) -> list[Span]:
 
 def rules_for(workspace: Workspace, index: Index, path: str, room: int) -> str:
     """Returns the project's rules for a file, in their share of a prompt of `room` characters."""
-    rules = Rules(index.snapshot, index.snapshot, workspace.config.review.rules, index.policy.excludes)
+    rules = Rules(index.snapshot, index, workspace.config.review.rules)
     return quoted("\n".join([*rules.versions(path), *rules.for_file(path).values()])[: room // 10])

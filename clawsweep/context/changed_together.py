@@ -23,8 +23,14 @@ def files_changed_together(subject: Subject) -> Iterator[Snippet]:
     unit, index = subject.unit, subject.index
     if unit.file.audited or unit.file.old is None or is_test(unit.file.path):
         return
-    words = {word for row in unit.rows if row.changed for word in WORD.findall(unit.text_of(row)) if is_distinctive(word)}
-    commits = index.once(_commits_by_file, lambda: _commits_by_file(index.snapshot)).get(unit.file.old.path, []) if words else []
+    words = {
+        word for row in unit.rows if row.changed for word in WORD.findall(unit.text_of(row)) if is_distinctive(word)
+    }
+    commits = (
+        index.once(_commits_by_file, lambda: _commits_by_file(index.snapshot)).get(unit.file.old.path, [])
+        if words
+        else []
+    )
     together = Counter(path for paths in commits for path in paths if path != unit.file.old.path and not is_test(path))
     for path, count in together.most_common(_MOST_PARTNERS):
         if count >= max(_LEAST_TOGETHER, _LEAST_SHARE * len(commits)) and (file := index.file(path)):

@@ -75,9 +75,13 @@ def enclosing_and_imports(subject: Subject) -> Iterator[Snippet]:
         yield Snippet(ENCLOSING - _discount(file), file, symbol.line, min(symbol.header_end, symbol.line + 2))
     words = {word for line in unit.added for word in WORD.findall(file.lines[line - 1])}
     for entry in file.outline.imports:
-        bound = {one.local for one in file.rules.bindings(entry.text)} if file.rules else set(WORD.findall(entry.text)[1:])
+        bound = (
+            {one.local for one in file.rules.bindings(entry.text)} if file.rules else set(WORD.findall(entry.text)[1:])
+        )
         if used := words & bound:
-            lines = [at for at in range(entry.start, entry.end + 1) if used.intersection(WORD.findall(file.lines[at - 1]))]
+            lines = [
+                at for at in range(entry.start, entry.end + 1) if used.intersection(WORD.findall(file.lines[at - 1]))
+            ]
             yield from (Snippet(IMPORT - _discount(file), file, at, at) for at in lines or [entry.start])
 
 
@@ -102,7 +106,11 @@ def _writers(subject: Subject, field: Definition) -> Iterator[Usage]:
     for path in subject.resolver.declarations.near(field.file, {field.file.path: None} | dict.fromkeys(writing))[:6]:
         user = subject.index.file(path)
         for use in subject.resolver.written_uses(user, field.file, field.symbol) if user else ():
-            if user and _assigns(name, user.raw_lines(use.line, use.line)) and field in subject.resolver.definitions(user, use):
+            if (
+                user
+                and _assigns(name, user.raw_lines(use.line, use.line))
+                and field in subject.resolver.definitions(user, use)
+            ):
                 yield Usage(user, use.line, exact=True, use=use)
 
 
@@ -120,11 +128,15 @@ def _definitions(subject: Subject, file: SourceFile, use: Use) -> list[Definitio
 def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[Snippet]:
     file, symbol, exact = found
     if not exact:
-        return declaration(file, symbol, rank - GUESS_DISCOUNT, body_rank - 30, _WHOLE_TYPE, f"declares {use.name}", exact)
+        return declaration(
+            file, symbol, rank - GUESS_DISCOUNT, body_rank - 30, _WHOLE_TYPE, f"declares {use.name}", exact
+        )
     if symbol.kind == "function":
         return declaration(file, symbol, rank, body_rank)
     if symbol.end - symbol.line >= _WHOLE_TYPE and symbol.kind == "type":  # its members are shown where they are used
-        return iter([Snippet(rank if use.called else NEARBY, file, symbol.line, min(symbol.header_end, symbol.line + 12))])
+        return iter(
+            [Snippet(rank if use.called else NEARBY, file, symbol.line, min(symbol.header_end, symbol.line + 12))]
+        )
     return declaration(file, symbol, rank, min(body_rank, MENTIONED), _WHOLE_TYPE)
 
 

@@ -48,13 +48,17 @@ def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
         is_mild = edit is Edit.SIGNATURE and symbol.kind != "function"
         most, top = (_MOST_USES_OF_A_VALUE, CALLER) if is_mild else (_MOST_BROKEN_USES, BROKEN_USE)
         paths = resolver.possible_users(file, symbol, most=most // 2 + 2)
-        by_file = [_unseen(subject, resolver.uses_in(path, file, symbol), imports=edit is Edit.REMOVED) for path in paths]
+        by_file = [
+            _unseen(subject, resolver.uses_in(path, file, symbol), imports=edit is Edit.REMOVED) for path in paths
+        ]
         usages = [one for one in chain.from_iterable(zip_longest(*by_file)) if one]  # files take turns
         exact = [one for one in usages if one.exact]
         name = resolver.written_name(file, symbol)
         for place, one in enumerate([*exact[:most], *[one for one in usages if not one.exact][:_MOST_GUESSED_USES]]):
             whole = CALLER - 10 * place if place < 2 and not is_test(one.file.path) else 0
-            yield from around_use(one.file, one.line, top - min(place, 25), f"uses {name}, {edit.value}", exact=one.exact, whole=whole)
+            yield from around_use(
+                one.file, one.line, top - min(place, 25), f"uses {name}, {edit.value}", exact=one.exact, whole=whole
+            )
         if len(exact) > most and not is_mild:
             subject.unit.notes.append(f"{name} has at least {len(exact) - most} more uses than are shown.")
 
@@ -70,7 +74,9 @@ def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
         callers = _first_users(subject, touched, [path for path in paths if not is_test(path)], _MOST_CALLERS)
         for place, one in enumerate(callers):
             rank = CALLER - 12 * place
-            yield from around_use(one.file, one.line, rank if place else FIRST_CALLER, f"uses {name}", exact=one.exact, whole=rank)
+            yield from around_use(
+                one.file, one.line, rank if place else FIRST_CALLER, f"uses {name}", exact=one.exact, whole=rank
+            )
         for one in _first_users(subject, touched, [path for path in paths if is_test(path)], 1):
             rank = TEST if callers else FIRST_CALLER
             yield from around_use(one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=TEST)
@@ -81,7 +87,12 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
     for file, symbol, edit in subject.touched:
         name = symbol.name
         may_break = edit in (Edit.REMOVED, Edit.SIGNATURE)
-        if symbol.kind != "function" or symbol.local or is_common(name) or not (may_break or is_member(Declared(file, symbol))):
+        if (
+            symbol.kind != "function"
+            or symbol.local
+            or is_common(name)
+            or not (may_break or is_member(Declared(file, symbol)))
+        ):
             continue
         resolver = Resolver(subject.index, [file]) if edit is Edit.REMOVED else subject.resolver
         own = Declared(file, symbol)
@@ -93,19 +104,25 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
         twins = [one for one in others if one not in dict(related)]
         if may_break and is_distinctive(name) and len(twins) <= _MOST_RELATIVES:
             for one in twins:
-                yield from declaration(*one, CALLER - GUESS_DISCOUNT, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False)
+                yield from declaration(
+                    *one, CALLER - GUESS_DISCOUNT, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False
+                )
 
 
 def leftovers(subject: Subject) -> Iterator[Snippet]:
     """Yields the few places that still hold a key, a parameter or a symbol's name in prose that the unit took away."""
     found = {word: hits[:3] for word, hits in subject.index.mentions(subject.vanished).items() if len(hits) <= 5}
-    for name in (one.symbol.name for one in subject.touched if one.edit is Edit.REMOVED and is_distinctive(one.symbol.name)):
+    for name in (
+        one.symbol.name for one in subject.touched if one.edit is Edit.REMOVED and is_distinctive(one.symbol.name)
+    ):
         quoted = re.compile(rf"""[`'"]~?[\w.:]*\b{re.escape(name)}(\(\))?[`'"]""")
         found[name] = [hit for hit in subject.index.mentions([name])[name] if quoted.search(hit.text)][:3]
     for word, hits in found.items():
         for place, hit in enumerate(hits):
             if file := subject.index.file(hit.path):
-                yield from around_use(file, hit.line, LEFTOVER + GUESS_DISCOUNT - place, f"still names {word}", exact=False)
+                yield from around_use(
+                    file, hit.line, LEFTOVER + GUESS_DISCOUNT - place, f"still names {word}", exact=False
+                )
 
 
 def importers_of_a_moved_file(subject: Subject) -> Iterator[Snippet]:
@@ -114,7 +131,11 @@ def importers_of_a_moved_file(subject: Subject) -> Iterator[Snippet]:
     if old is None or (new and new.path == old.path):
         return
     stem = stem_of(old.path)
-    hits = [hit for hit in subject.index.mentions([stem])[stem] if re.search(r"import|from|require|include|\b(use|mod) ", hit.text)]
+    hits = [
+        hit
+        for hit in subject.index.mentions([stem])[stem]
+        if re.search(r"import|from|require|include|\b(use|mod) ", hit.text)
+    ]
     for hit in hits[:30]:
         user = subject.index.file(hit.path)
         for entry in user.outline.imports if user else ():
@@ -130,7 +151,9 @@ def uses_in_other_languages(subject: Subject) -> Iterator[Snippet]:
     for place, (hit, name, is_gone) in enumerate(uses_by_name(subject.unit, subject.index)):
         if file := subject.index.file(hit.path):
             rank = (BROKEN_USE if is_gone else CALLER) + GUESS_DISCOUNT - min(place, 19)
-            yield from around_use(file, hit.line, rank, f"names {name}" + f", {Edit.REMOVED.value}" * is_gone, exact=False)
+            yield from around_use(
+                file, hit.line, rank, f"names {name}" + f", {Edit.REMOVED.value}" * is_gone, exact=False
+            )
 
 
 def _names_file(subject: Subject, user: SourceFile, binding: Binding, old: SourceFile) -> bool:
@@ -153,7 +176,7 @@ def _relation(resolver: Resolver, own: Declared, other: Declared, *, may_break: 
 
 
 def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int) -> list[Usage]:
-    """Returns one use from each of the first few functions that have any. Files are read only until there are enough."""
+    """Returns one use from each of the first few functions that have any, reading no more files than needed."""
     guessed: list[Usage] = []
 
     def exact_uses() -> Iterator[Usage]:
@@ -171,4 +194,6 @@ def _unseen(subject: Subject, usages: list[Usage], *, imports: bool) -> list[Usa
     change = subject.unit.file
     kept = [one for one in usages if imports or one.line not in one.file.import_lines]
     kept = [one for one in kept if one.file is not change.new or one.line not in subject.unit.shown]
-    return sorted(kept, key=lambda one: (one.file is change.new and one.line in change.added, one.line in one.file.import_lines))
+    return sorted(
+        kept, key=lambda one: (one.file is change.new and one.line in change.added, one.line in one.file.import_lines)
+    )

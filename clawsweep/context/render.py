@@ -67,7 +67,9 @@ def _file_lines(file: FileDiff, units: list[Unit]) -> Iterator[str]:
         if file.new:
             symbol = file.new.symbol_at(next((row for row in run if row.changed), run[0]).position)
             yield f"@@ {symbol.qualified}" if symbol and symbol.start <= run[0].position else "@@"
-        yield from (f"{_margin(row, file)} {part}".rstrip() for row in run for part in units[0].text_of(row).split(BREAK))
+        yield from (
+            f"{_margin(row, file)} {part}".rstrip() for row in run for part in units[0].text_of(row).split(BREAK)
+        )
 
 
 def _runs(rows: list[Row]) -> list[list[Row]]:

@@ -3,13 +3,14 @@
 import logging
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from clawsweep.repo.paths import folder_of, join, name_of, upwards
 from clawsweep.repo.patterns import configured_patterns
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
+from clawsweep.source.index import Index
 from clawsweep.source.languages import language_of
 from clawsweep.state.config import PathRule
 from clawsweep.text import split_lines, squeeze
@@ -37,9 +38,8 @@ log = logging.getLogger(__name__)
 class Rules:
     """Reads rules files from `trusted`, the base revision, so that a change cannot write its own."""
 
-    def __init__(self, trusted: Snapshot, current: Snapshot, per_path: Sequence[PathRule], excludes: Callable[[str], bool] = lambda _: False) -> None:
-        self._excludes = excludes
-        self._trusted, self._current = trusted, current
+    def __init__(self, trusted: Snapshot, current: Index, per_path: Sequence[PathRule]) -> None:
+        self._trusted, self._current, self._excludes = trusted, current.snapshot, current.policy.excludes
         self._per_path = [(configured_patterns(each.paths, "review.rules"), each) for each in per_path]
         self._rules_text = cache(self._read_rules)
         self._declared = cache(self._declared_versions)

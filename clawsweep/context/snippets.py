@@ -39,11 +39,19 @@ class Snippet(NamedTuple):
 
 
 def declaration(
-    file: SourceFile, symbol: Symbol, rank: int, body_rank: int, most: int = WHOLE_BODY, why: str = "", exact: bool = True
+    file: SourceFile,
+    symbol: Symbol,
+    rank: int,
+    body_rank: int,
+    most: int = WHOLE_BODY,
+    why: str = "",
+    exact: bool = True,
 ) -> Iterator[Snippet]:
     """Yields the signature of a symbol, and at a rank of its own the body, without most of its documentation."""
     yield Snippet(rank, file, symbol.line, min(symbol.header_end, symbol.line + 12), why, exact=exact)
-    prose = file.calls.prose(symbol)[_DOC_LINES:-1] if file.calls and symbol.end - symbol.line > _DOC_LINES else range(0)
+    prose = (
+        file.calls.prose(symbol)[_DOC_LINES:-1] if file.calls and symbol.end - symbol.line > _DOC_LINES else range(0)
+    )
     start = prose.stop if prose else symbol.line
     last = symbol.end if symbol.end - start < most else max(symbol.header_end, start) + most // 4
     yield Snippet(body_rank, file, start, min(last, symbol.end), why, exact=exact)

@@ -29,7 +29,11 @@ class Subject:
         if file.audited or file.only_adds_tests or language is None or language.family in FAMILIES:
             return []
         may_break = (Edit.REMOVED, Edit.SIGNATURE)
-        return [one for one in touched_symbols(self.unit) if one.edit in may_break or not (is_test(file.path) or one.symbol.local)]
+        return [
+            one
+            for one in touched_symbols(self.unit)
+            if one.edit in may_break or not (is_test(file.path) or one.symbol.local)
+        ]
 
     @cached_property
     def used(self) -> list[Use]:
@@ -55,7 +59,9 @@ class Subject:
         if not old or not new:
             return []
         lines = (text for line in self.unit.removed if not COMMENT.match(text := old.lines[line - 1]))
-        words = {word for text in lines for word in WORD.findall(text[:1000]) if len(word) >= 8 and is_distinctive(word)}
+        words = {
+            word for text in lines for word in WORD.findall(text[:1000]) if len(word) >= 8 and is_distinctive(word)
+        }
         words -= {use.name for use in self._formerly_used} | {one.symbol.name for one in self.touched}
         return sorted(words - self.index.once((WORD, new), lambda: set(WORD.findall(new.text))))[:20]
 
@@ -81,7 +87,9 @@ def _worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]
     found: dict[tuple[str, str, bool, object], Use] = {}
     for use in uses_on(file, lines) if file and file.language else ():
         assert file
-        is_telling = use.called or use.qualifier or use.name[0].isupper() or use.name[0] == "@" or is_distinctive(use.name)
+        is_telling = (
+            use.called or use.qualifier or use.name[0].isupper() or use.name[0] == "@" or is_distinctive(use.name)
+        )
         is_declaration = any(one.name == use.name and one.line == use.line for one in file.enclosing(use.line))
         if is_telling and not use.name.startswith("$") and (use.certain or not is_declaration):
             found.setdefault((use.name, use.qualifier, use.called, use.arguments), use)

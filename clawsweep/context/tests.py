@@ -66,7 +66,9 @@ def _shared_words(index: Index, file: SourceFile, line: int, tests: Collection[s
     """
     symbol, stem = file.symbol_at(line), stem_of(file.path)
     body = file.raw_lines(symbol.line, symbol.end) if symbol else file.raw_lines(line, line)
-    keys = [word for text in re.findall(r"""["'](\w+)["']""", body) for word in WORD.findall(text) if is_distinctive(word)]
+    keys = [
+        word for text in re.findall(r"""["'](\w+)["']""", body) for word in WORD.findall(text) if is_distinctive(word)
+    ]
     scores: Counter[str] = Counter()
     for hits in index.mentions([stem, stem.removesuffix("s"), *keys[:20]]).values():
         counts = Counter(hit.path for hit in hits if hit.path in tests)

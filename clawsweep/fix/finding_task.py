@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from clawsweep.context.around import code_around, units_around
-from clawsweep.context.around import ROOM, import_spans, rules_for
+from clawsweep.context.around import ROOM, code_around, import_spans, rules_for, units_around
 from clawsweep.context.tests import nearest_tests, tests_shown
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Location, Locator

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from clawsweep.source.resolve import uses_on
-from clawsweep.source.resolve.guesses import is_common
-from clawsweep.context.render import render_context, render_units
 from clawsweep.context.around import units_around
+from clawsweep.context.render import render_context, render_units
 from clawsweep.context.sources import UnitWithContext
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Location, Locator
@@ -24,6 +22,8 @@ from clawsweep.repo.change import ChangeChoice, compare
 from clawsweep.secrets import mask
 from clawsweep.source.excerpts import quoted
 from clawsweep.source.index import Index
+from clawsweep.source.resolve import uses_on
+from clawsweep.source.resolve.guesses import is_common
 from clawsweep.state import base
 from clawsweep.state.enums import DISMISSED, FindingStatus
 from clawsweep.state.features import Feature

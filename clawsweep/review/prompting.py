@@ -52,7 +52,7 @@ class Prompter:
         self._about_lookups = f"{review_text('lookups')} The requests: {REQUESTS}" if looks_up else ""
         parts = map(review_text, [*(["deslopify"] if request.mode == "deslopify" else task), "reading", "answer"])
         self._instructions = "\n\n".join(filter(None, [*parts, self._about_lookups]))
-        rules = Rules(target.trusted, target.index.snapshot, target.workspace.config.review.rules)
+        rules = Rules(target.trusted, target.index, target.workspace.config.review.rules)
         self._rules, self._versions = cache(rules.for_file), cache(rules.versions)
         self._room = self._limit - len(self._instructions) - len(self._guidance)
         if self._room < _SMALLEST_ROOM:

@@ -69,7 +69,7 @@ class _Stretch:
 
 
 class Calls:
-    """One parsed file. The query runs only over the stretches that are asked about, since it costs more than parsing."""
+    """One parsed file. The query costs more than parsing, so it runs only over the stretches asked about."""
 
     def __init__(self, text: str, grammar: str, rules: CallRules) -> None:
         self.rules = rules
@@ -103,11 +103,13 @@ class Calls:
 
     def name_of(self, symbol: Symbol) -> Node | None:
         """Returns the token that declares a symbol."""
-        return next(iter(self.occurrences(symbol.name, *self._span(symbol.line, symbol.line))), None)
+        return next(iter(self.tokens(symbol.name, symbol.line, symbol.line)), None)
 
     def tokens(self, name: str, first: int, last: int) -> list[Node]:
-        """Returns the tokens that are the name on these lines."""
-        return self.occurrences(name, *self._span(first, last))
+        """Returns the tokens that are the name on these lines, also behind the `$` with which PHP declares a field."""
+        span = self._span(first, last)
+        marked = (node for node in self.occurrences(f"${name}", *span) if node.named_child_count)
+        return [*self.occurrences(name, *span), *(node.named_children[0] for node in marked)]
 
     def uses(self, name: str) -> list[Use]:
         """Returns the uses of one name in the whole file."""
@@ -196,7 +198,9 @@ class Calls:
         found = []
         for match in re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(word)).finditer(self._data, start, end):
             node = self._root.descendant_for_byte_range(*match.span())
-            if node and (node.byte_range == match.span() or (not node.child_count and _IDENTIFIER.fullmatch(node.type))):
+            if node and (
+                node.byte_range == match.span() or (not node.child_count and _IDENTIFIER.fullmatch(node.type))
+            ):
                 found += [node] if node.end_byte == match.end() else []
         return found
 

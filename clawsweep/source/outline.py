@@ -89,7 +89,7 @@ class _Reader:
             elif "closure" in captures:
                 self.closures[captures["closure"][0].start_byte] = captures["closure"][0]
             elif "import" in captures:
-                self._add_import(captures["import"][0], captures.get("last", captures["import"])[0])
+                self._add_import(captures["import"][0], captures.get("last", captures["import"])[-1])
             else:
                 self.declared.append(captures)
         for nodes in prefaces:

@@ -16,7 +16,9 @@ def _bindings(statement: str) -> Iterator[Binding]:
 
 _C = CallRules(
     (HERE / "c-calls.scm", HERE / "calls.scm"),
-    scopes=words("compound_statement function_definition for_statement for_range_loop lambda_expression field_declaration_list")
+    scopes=words(
+        "compound_statement function_definition for_statement for_range_loop lambda_expression field_declaration_list"
+    )
     | words("declaration_list"),
     bindings=_bindings,
     nested_namespaces=True,

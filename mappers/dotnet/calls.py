@@ -31,6 +31,9 @@ RULES = {
         extends_libraries=True,
         overloads=True,
         marks_overrides=True,
-        type_suppliers=(Supplier(r"\brecord ", "Deconstruct|PrintMembers"), Supplier(r"\b(record|struct|partial) |\bclass \w+(<.{0,200}>)?\(", CONSTRUCTOR),),
+        type_suppliers=(
+            Supplier(r"\brecord ", "Deconstruct|PrintMembers"),
+            Supplier(r"\b(record|struct|partial) |\bclass \w+(<.{0,200}>)?\(", CONSTRUCTOR),
+        ),
     )
 }

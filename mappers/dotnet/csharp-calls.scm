@@ -13,9 +13,9 @@
 (argument name: (_) @key) @keyword
 (base_list (_) @base)
 (invocation_expression function: [(generic_name (identifier) @name) (member_access_expression expression: _ @qualifier name: (generic_name (identifier) @name))] arguments: (_) @arguments)
-(invocation_expression
-  function: (conditional_access_expression condition: (_) @qualifier (member_binding_expression name: (identifier) @name))
-  arguments: (_) @arguments)
+(conditional_access_expression
+  condition: (_) @qualifier
+  (invocation_expression function: (member_binding_expression name: (identifier) @name) arguments: (_) @arguments))
 (object_creation_expression type: (_) @qualifier (initializer_expression (assignment_expression left: (identifier) @name)))
 
 [(parameter type: (_)? @type name: (_) @variable) (property_declaration type: (_) @type name: (_) @variable)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from clawsweep.source.call_rules import WILDCARD, Binding, CallRules, Supplier, words
 
-_STATEMENT = re.compile(r"(alias|import|require)[ (]+([\w.]*\w)(?:\.\{([^}]*)\})?(?:,\s*as: (\w+))?(,\s*only: \[[^]]*)?")
+_STATEMENT = re.compile(
+    r"(alias|import|require)[ (]+([\w.]*\w)(?:\.\{([^}]*)\})?(?:,\s*as: (\w+))?(,\s*only: \[[^]]*)?"
+)
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
@@ -28,8 +30,8 @@ RULES = {
         has_globals=False,
         declares_by_keyword=True,
         provided=words("""abs apply binary_part div elem hd inspect is_nil is_struct length max min node raise rem round
-            self send spawn struct tap then tl to_string trunc get_in put_in update_in exception message child_spec
-            def defp defmodule defmacro defstruct if unless case cond for with quote unquote alias import require use"""),
+            self send spawn struct tap then tl to_string trunc get_in put_in update_in exception message child_spec def
+            defp defmodule defmacro defstruct if unless case cond for with quote unquote alias import require use"""),
         selves=words("__MODULE__"),
         implicit_self=True,
         bases_in_body=True,

@@ -44,9 +44,9 @@ class _Packages(Modules):
 RULES = {
     "go": CallRules(
         (Path(__file__).with_name("calls.scm"),),
-        scopes=words("""block function_declaration method_declaration func_literal function_type method_elem if_statement
-            for_statement expression_switch_statement type_switch_statement expression_case communication_case
-            field_declaration_list"""),
+        scopes=words("""block function_declaration method_declaration func_literal function_type method_elem
+            if_statement for_statement expression_switch_statement type_switch_statement expression_case
+            communication_case field_declaration_list"""),
         bindings=_bindings,
         modules=_Packages,
         declares_by_keyword=True,

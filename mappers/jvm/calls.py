@@ -27,7 +27,9 @@ _JAVA = CallRules(
     overloads=True,
     marks_overrides=True,
     type_suppliers=(
-        Supplier(r"@(lombok\.)?(Data|Value|Getter|Setter|With|\w*Builder)\b", r"(get|set|is|with)[A-Z].*|(toB|b)uilder"),
+        Supplier(
+            r"@(lombok\.)?(Data|Value|Getter|Setter|With|\w*Builder)\b", r"(get|set|is|with)[A-Z].*|(toB|b)uilder"
+        ),
         Supplier(r"@(lombok\.)?(Data|Value|\w+Constructor)\b|\brecord \w+[(<]", CONSTRUCTOR),
         Supplier(r"@(Delegate|Accessors)\b"),
     ),
@@ -35,8 +37,8 @@ _JAVA = CallRules(
 _KOTLIN = replace(
     _JAVA,
     queries=(HERE / "kotlin-calls.scm",),
-    scopes=words("""statements function_declaration secondary_constructor lambda_literal anonymous_function for_statement
-        class_body enum_class_body class_declaration"""),
+    scopes=words("""statements function_declaration secondary_constructor lambda_literal anonymous_function
+        for_statement class_body enum_class_body class_declaration"""),
     has_globals=True,
     file_private=r"(?m)^private\b",
     declares_by_keyword=True,

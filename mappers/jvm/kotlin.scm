@@ -10,6 +10,6 @@
 (call_expression
   (call_expression . (simple_identifier) @name (call_suffix (value_arguments . (value_argument . (string_literal) @label))))
   (call_suffix (annotated_lambda))) @block
-(import_header (identifier) @last) @import
+(import_header (identifier) @last [(import_alias) (wildcard_import)]? @last) @import
 [(lambda_literal) (getter) (setter)] @closure
 [(line_comment) (multiline_comment)] @preface

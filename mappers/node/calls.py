@@ -11,7 +11,8 @@ HERE = Path(__file__).parent
 _STATEMENT = re.compile(r"""(.*?)(?:\bfrom\s*|=\s*require\(\s*)["']([^"']+)["']""", re.DOTALL)
 _MEMBER = re.compile(r"(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?")
 _DEFAULT = re.compile(
-    r"(?m)^(?:export default|export =|module\.exports =) (?:(?:async |abstract )?(?:function\*?|class) )?([\w$]+)(?![\w$.])"
+    r"(?m)^(?:export default|export =|module\.exports =) "
+    r"(?:(?:async |abstract )?(?:function\*?|class) )?([\w$]+)(?![\w$.])"
 )
 _GLOBALS = """fetch atob btoa structuredClone queueMicrotask setImmediate setTimeout clearTimeout parseInt parseFloat
 isNaN isFinite escape unescape requestAnimationFrame requestIdleCallback alert open close print test it describe expect
@@ -49,10 +50,10 @@ def _exports(text: str) -> Iterator[Binding]:
 
 _TYPED = CallRules(
     (HERE / "typescript-calls.scm", HERE / "calls.scm"),
-    scopes=words("""statement_block function_declaration function_expression generator_function_declaration arrow_function
-        generator_function method_definition for_statement for_in_statement catch_clause class_body class_declaration
-        function_signature method_signature abstract_method_signature function_type call_signature construct_signature
-        constructor_type interface_declaration type_alias_declaration object_type"""),
+    scopes=words("""statement_block function_declaration function_expression generator_function_declaration
+        arrow_function generator_function method_definition for_statement for_in_statement catch_clause class_body
+        class_declaration function_signature method_signature abstract_method_signature function_type call_signature
+        construct_signature constructor_type interface_declaration type_alias_declaration object_type"""),
     bindings=_bindings,
     exports=_exports,
     modules=Specifiers,

@@ -48,7 +48,9 @@ class Specifiers(Modules):
             own = self._json(config)
             others = (*own["extends"].texts, *own["references"].texts)
             named = (join(folder_of(config), text.removesuffix(".json") + ".json") for text in others)
-            configs += [path for path in named if path in self.paths and path not in configs][: _MOST_EXTENDS - len(configs)]
+            configs += [path for path in named if path in self.paths and path not in configs][
+                : _MOST_EXTENDS - len(configs)
+            ]
         options = [(folder_of(config), self._json(config)["compilerOptions"]) for config in configs]
         bases = [join(place, own["baseUrl"].text) for place, own in options if own["baseUrl"]]
         for place, own in options:

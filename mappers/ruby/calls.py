@@ -10,9 +10,9 @@ RULES = {
         types_are_namespaces=True,
         type_keywords=("class", "module"),
         declares_by_keyword=True,
-        provided=words("""class clone display dup eql? fail format freeze gem hash inspect load loop method name new open
-            p pp print puts raise rand require select send sleep system tap test then to_json to_s to_yaml warn blank?
-            present? as_json try"""),
+        provided=words("""class clone display dup eql? fail format freeze gem hash inspect load loop method name new
+            open p pp print puts raise rand require select send sleep system tap test then to_json to_s to_yaml warn
+            blank? present? as_json try"""),
         selves=words("self"),
         implicit_self=True,
         constructor="initialize",

@@ -8,6 +8,7 @@ from clawsweep.source.call_rules import WILDCARD, Binding, CallRules, Module, Mo
 
 _LONGEST_PATH = 30
 _FOLDER_MODULES = ("mod.rs", "lib.rs", "main.rs")
+_FOLDERS_OF_CRATES = ("tests", "examples", "benches", "bin")
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
@@ -31,7 +32,7 @@ def _bindings(statement: str) -> Iterator[Binding]:
 
 class _Modules(Modules):
     def own(self, path: str) -> Module:
-        is_root = name_of(path) in _FOLDER_MODULES or name_of(folder_of(path)) in ("tests", "examples", "benches", "bin")
+        is_root = name_of(path) in _FOLDER_MODULES or name_of(folder_of(path)) in _FOLDERS_OF_CRATES
         return Module(folder_of(path) if is_root else path.removesuffix(".rs"), (path,))
 
     def child(self, module: Module, name: str) -> Module | None:
@@ -43,7 +44,9 @@ class _Modules(Modules):
         if name == "crate":
             roots = (join(folder, file) for folder in upwards(folder_of(user)) for file in ("lib.rs", "main.rs"))
             return self.own(next(filter(self.paths.__contains__, roots), user))
-        return self.child(self.own(user), name) or (self._at(self._crates[name]) if name in self._crates else None)
+        if (child := self.child(self.own(user), name)) and user not in child.files:
+            return child
+        return self._at(self._crates[name]) if name in self._crates else None
 
     def _at(self, place: str) -> Module | None:
         paths = (f"{place}.rs", *(join(place, name) for name in _FOLDER_MODULES))
@@ -65,9 +68,9 @@ RULES = {
         bindings=_bindings,
         modules=_Modules,
         declares_by_keyword=True,
-        provided=words("""as_mut as_ref borrow clone cmp default drop eq fmt from from_str hash into into_iter max min ne
-            partial_cmp to_owned to_string try_from try_into size_of align_of Result Option Box String Vec Some None Ok
-            Err std core alloc"""),
+        provided=words("""as_mut as_ref borrow clone cmp default drop eq fmt from from_str hash into into_iter max min
+            ne partial_cmp to_owned to_string try_from try_into size_of align_of Result Option Box String Vec Some None
+            Ok Err std core alloc"""),
         selves=words("self Self"),
         supers=frozenset(),
         makers=words("default clone from"),

@@ -85,7 +85,8 @@ def test_the_imported_declaration_wins_over_a_namesake(project):
 def test_other_implementations_and_the_nearest_test_are_shown(project):
     files = {
         "store.py": STORE,
-        "cloud.py": "class Cloud(Store):\n    def save_record(self, record):\n        upload(record)\n",
+        "cloud.py": "from store import Store\n"
+        "class Cloud(Store):\n    def save_record(self, record):\n        upload(record)\n",
     }
     files["tests/test_store.py"] = "def test_saves():\n    Store().save_record(1)\n    assert saved_once\n"
     project.branch(files, {"store.py": STORE.replace("append(record)", "insert(0, record)")})

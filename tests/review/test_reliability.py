@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clawsweep.source.resolve import uses_on
 from clawsweep.errors import ClawsweepError
 from clawsweep.findings.quotes import find_quote
 from clawsweep.source.index import SourceFile
+from clawsweep.source.resolve import uses_on
 from clawsweep.state.config import parse_config
 from clawsweep.state.dismissals import parse_dismissals
 from tests.review.helpers import CALC, MARKED, accounts, mock_review, places

@@ -57,7 +57,8 @@ def run(thing, total_of):
     cart.owner.save()  # MEANS save src/shop/models.py:User.save
     for line in cart.lines():
         line.save()  # MEANS save src/shop/models.py:Base.save
-    thing.save()  # MEANS save nothing
+    thing.lines()  # GUESS lines src/shop/models.py:Cart.lines
+    thing.load()  # MEANS load nothing
     thing.send_welcome()  # GUESS send_welcome src/shop/models.py:User.send_welcome
 """
 
@@ -193,9 +194,11 @@ class User {
 --- c/Tools.kt
 package c
 import b.Store as Other
+import a.* // all
 fun Other.tidy() {}
 fun run(other: Other?) {
     other?.save() // MEANS save b/Store.java:Store.save
+    Store.open() // MEANS open a/Store.java:Store.open
     val made = Other()
     made.tidy() // MEANS tidy c/Tools.kt:tidy
 }
@@ -361,8 +364,18 @@ let a = Lib.loadUser 1 // GUESS loadUser Lib.fs:loadUser
 """
 
 REPOSITORIES = {
-    **{"python": PYTHON, "node": NODE, "go": GO, "rust": RUST, "jvm": JVM, "csharp": CSHARP, "c": C},
-    **{"php": PHP, "elixir": ELIXIR, "ruby": RUBY, "swift": SWIFT, "fsharp": FSHARP},
+    "python": PYTHON,
+    "node": NODE,
+    "go": GO,
+    "rust": RUST,
+    "jvm": JVM,
+    "csharp": CSHARP,
+    "c": C,
+    "php": PHP,
+    "elixir": ELIXIR,
+    "ruby": RUBY,
+    "swift": SWIFT,
+    "fsharp": FSHARP,
 }
 EXPECTED = re.compile(r"(MEANS|GUESS) (\S+) (.*)")
 
@@ -379,7 +392,7 @@ def places(found):
 @pytest.mark.parametrize("language", REPOSITORIES)
 def test_each_name_means_its_declaration_and_is_among_its_uses(tmp_path, language):
     files = side(REPOSITORIES[language], 2)
-    index = index_of(tmp_path, files)
+    index = index_of(tmp_path, {path: EXPECTED.sub("", text) for path, text in files.items()})
     lines = ((path, *each) for path, text in files.items() for each in enumerate(text.split("\n"), 1))
     cases = [(index.file(path), line, found) for path, line, text in lines if (found := EXPECTED.search(text))]
 

@@ -7,10 +7,9 @@ from clawsweep.bot.implement.issue import Issue, visible
 from clawsweep.bot.implement.job import Job
 from clawsweep.bot.prompts import clip_line, instructions, joined, quote
 from clawsweep.bot.sweep.prompt import comments_part
-from clawsweep.context.text_references import named_code
-from clawsweep.context.text_references import related_paths
 from clawsweep.context.around import ROOM, import_spans, rules_for
 from clawsweep.context.tests import nearest_tests, tests_shown
+from clawsweep.context.text_references import named_code, related_paths
 from clawsweep.providers.base import Access, Answer
 from clawsweep.providers.runner import Runner
 from clawsweep.repo.policy import is_test

@@ -9,8 +9,7 @@ from clawsweep.bot.sweep.activity import ItemActivity
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.policy import allowed_reasons
 from clawsweep.bot.target import Bot
-from clawsweep.context.text_references import named_code
-from clawsweep.context.text_references import related_paths
+from clawsweep.context.text_references import named_code, related_paths
 from clawsweep.forge.github.client import Json
 from clawsweep.forge.github.comments import author_of
 from clawsweep.source.excerpts import Span, excerpt, section, show_path

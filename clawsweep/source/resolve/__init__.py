@@ -86,7 +86,9 @@ class Resolver:
                 is_doubtful = meaning is Unresolved.UNSEEN and not is_distinctive(reference.name)
                 return [] if is_doubtful else [Definition(*one, exact=False) for one in guessed]
             if meaning is Unresolved.LIBRARY and reference.qualifier and file.rules and file.rules.extends_libraries:
-                guessed = self._guess(file, reference._replace(line=0, node=None)) if is_distinctive(reference.name) else []
+                guessed = (
+                    self._guess(file, reference._replace(line=0, node=None)) if is_distinctive(reference.name) else []
+                )
                 return [Definition(*one, exact=False) for one in guessed if self.extends_a_library(one)]
             return []
 
@@ -116,13 +118,18 @@ class Resolver:
             return path != file.path, not is_written, path not in knowing, -shared_folders(folder, path)
 
         paths = sorted(lines, key=unlikeliness)
-        return [*[path for path in paths if not is_test(path)][:most], *[path for path in paths if is_test(path)][:most]]
+        return [
+            *[path for path in paths if not is_test(path)][:most],
+            *[path for path in paths if is_test(path)][:most],
+        ]
 
     def uses_in(self, path: str, file: SourceFile, symbol: Symbol) -> list[Usage]:
         """Returns the uses that the file at `path` makes of a symbol of `file`. Those through a base are guesses."""
         if (user := self.index.file(path)) is None:
             return []
-        found = ((use, self._reaches(user, use, Declared(file, symbol))) for use in self.written_uses(user, file, symbol))
+        found = (
+            (use, self._reaches(user, use, Declared(file, symbol))) for use in self.written_uses(user, file, symbol)
+        )
         return [Usage(user, use.line, exact, use) for use, exact in found if exact is not None]
 
     def written_uses(self, user: SourceFile, file: SourceFile, symbol: Symbol) -> list[Use]:
@@ -130,8 +137,15 @@ class Resolver:
         name = self.written_name(file, symbol)
         with self.index.lock:
             others = self._other_names(Declared(file, symbol))
-            imports = [one for one, _ in self.declarations.bindings(user) if one.local != WILDCARD] if user.rules else []
-        aliases = [one.local for one in imports if name in one.path[-1:] or (one.path[-1:] in ((), (DEFAULT_EXPORT,)) and set(WORD.findall(one.module)).intersection(others))]
+            imports = (
+                [one for one, _ in self.declarations.bindings(user) if one.local != WILDCARD] if user.rules else []
+            )
+        aliases = [
+            one.local
+            for one in imports
+            if name in one.path[-1:]
+            or (one.path[-1:] in ((), (DEFAULT_EXPORT,)) and set(WORD.findall(one.module)).intersection(others))
+        ]
         return [use for each in dict.fromkeys([name, *aliases, *others]) for use in uses_of(user, each)]
 
     def meaning(self, file: SourceFile, use: Use) -> Meaning:
@@ -197,7 +211,9 @@ class Resolver:
     def is_same(self, one: Declared, other: Declared) -> bool:
         """Says whether two symbols are one declaration, or its overloads, prototypes or parts."""
         with self.index.lock:
-            return one.symbol.name == other.symbol.name and self.declarations.identity(one) == self.declarations.identity(other)
+            return one.symbol.name == other.symbol.name and self.declarations.identity(
+                one
+            ) == self.declarations.identity(other)
 
     def namesakes(self, user: SourceFile, name: str) -> list[Declared]:
         """Returns the declarations of a name in the nearest files that the user's language can call."""
@@ -213,7 +229,9 @@ class Resolver:
     def _imported(self, file: SourceFile, use: Use) -> Meaning | None:
         """Returns what a name in an import statement stands for."""
         for entry in file.outline.imports if file.rules else ():
-            for binding in file.rules.bindings(entry.text) if file.rules and entry.start <= use.line <= entry.end else ():
+            for binding in (
+                file.rules.bindings(entry.text) if file.rules and entry.start <= use.line <= entry.end else ()
+            ):
                 if use.name in (*binding.path[-1:], binding.local):
                     return settled(self._names.imported(Place(file, use.line), binding))
         return None
@@ -256,7 +274,9 @@ class Resolver:
         """Returns the members of the types, or else the symbols of the modules, that the qualifier names."""
         holder = outer[-1]
         owners = [one for one in self._named(holder) if one.symbol.kind == "type"]
-        agreement = {one: sum(word in f"{one.file.path} {self.declarations.full_name(one)}" for word in outer) for one in owners}
+        agreement = {
+            one: sum(word in f"{one.file.path} {self.declarations.full_name(one)}" for word in outer) for one in owners
+        }
         members = (self._names.types.member(one, name) for one in owners if agreement[one] == max(agreement.values()))
         if found := [one for member in members if isinstance(member, Found) for one in member.declared]:
             return found

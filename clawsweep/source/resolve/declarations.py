@@ -24,12 +24,12 @@ class Declarations:
     def __init__(self, index: Index, former: Iterable[SourceFile] = ()) -> None:
         self.index = index
         self.former = {file.path: file for file in former}
+        self._deleted = tuple(path for path in self.former if path not in index.snapshot.paths)
         self.full_name = cache(self._full_name)
         self.bindings = cache(self._bindings)
         self.package = cache(self._package)
         self.declarers = cache(self._declarers)
         self.type_files = cache(self._type_files)
-        self.modules = cache(self._modules)
         self._by_name = cache(self._symbols_by_name)
 
     def file(self, path: str) -> SourceFile | None:
@@ -50,7 +50,11 @@ class Declarations:
 
     def in_files(self, paths: Iterable[str], name: str, holding: str = "") -> Iterator[Declared]:
         """Yields what other files can name in the first few of these files whose text holds the word `holding`."""
-        files = (file for file in map(self.file, paths) if file and name in self._texts(file) and holding in self._texts(file))
+        files = (
+            file
+            for file in map(self.file, paths)
+            if file and name in self._texts(file) and holding in self._texts(file)
+        )
         for _, file in zip(range(MOST_DECLARERS), files, strict=False):
             yield from (one for one in self.in_file(file, name) if not one.symbol.local)
 
@@ -108,10 +112,13 @@ class Declarations:
         above = file.raw_lines(symbol.line - 1, symbol.line - 1) if symbol.line > 1 else ""
         above = "" if re.search(r"[;{}()=#]", above) else above  # the return type may have a line of its own
         header = f"{above}\n{file.raw_lines(symbol.line, symbol.line)[:200]}"
-        return bool(re.search(file.rules.file_private, header)) and len(self.full_name(declared)) <= len(self.package(file)) + 1
+        return (
+            bool(re.search(file.rules.file_private, header))
+            and len(self.full_name(declared)) <= len(self.package(file)) + 1
+        )
 
     def modules_of(self, file: SourceFile) -> Modules | None:
-        return self.modules(file.rules.modules) if file.rules and file.rules.modules else None
+        return self._modules(file.rules.modules) if file.rules and file.rules.modules else None
 
     def imports(self, file: SourceFile, line: int) -> list[Binding]:
         """Returns the imports that hold at a line, the innermost and latest first."""
@@ -164,10 +171,9 @@ class Declarations:
         return {name: list(paths) for name, paths in files.items()}
 
     def _modules(self, kind: type[Modules]) -> Modules:
-        snapshot = self.index.snapshot
-        deleted = tuple(path for path in self.former if path not in snapshot.paths)
-        paths = dict.fromkeys([*snapshot.paths, *deleted]) if deleted else snapshot.paths
-        return self.index.once((kind, deleted), lambda: kind(snapshot, paths))
+        snapshot, deleted = self.index.snapshot, self._deleted
+        key = (kind.__module__, deleted)
+        return self.index.once(key, lambda: kind(snapshot, dict.fromkeys([*snapshot.paths, *deleted])))
 
     @staticmethod
     def _symbols_by_name(file: SourceFile) -> dict[str, list[Symbol]]:

@@ -50,7 +50,9 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
     chosen = [one for one in found if scores[one] == best]
     rivals = len({declarations.identity(one) for one in chosen})
     is_telling = not is_crowded and (is_distinctive(name) or (len(name) >= 8 and (use.called or name[0].isupper())))
-    is_likely = best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
+    is_likely = (
+        best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
+    )
     return chosen if is_likely and rivals <= _MOST_GUESSES else []
 
 

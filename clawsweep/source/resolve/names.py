@@ -44,7 +44,11 @@ class Names:
         meaning = self._first(place, steps[0].name, as_type, steps[0].called or (called and len(steps) == 1))
         for at, step in enumerate(steps):
             meaning = self._next(meaning, step.name, rules, as_type) if at else meaning
-            meaning = self._result(meaning, step.name, rules) if step.called and step.name not in rules.unwrappers else meaning
+            meaning = (
+                self._result(meaning, step.name, rules)
+                if step.called and step.name not in rules.unwrappers
+                else meaning
+            )
         return meaning
 
     def own_type(self, place: Place) -> Declared | None:
@@ -72,7 +76,12 @@ class Names:
             return Unresolved.LIBRARY
         if name == ROOT:
             return Namespace(((),), file, Unresolved.LIBRARY)
-        if name in rules.selves or name in rules.supers or name.startswith("@") or (as_type and name in ("Self", "this")):
+        if (
+            name in rules.selves
+            or name in rules.supers
+            or name.startswith("@")
+            or (as_type and name in ("Self", "this"))
+        ):
             return self._self(place, name, rules)
         # In the languages without modules, a variable seldom hides a function of its name.
         if (variable := self._variable(place, name)) and not (called and rules.overloads and not rules.has_globals):
@@ -82,7 +91,9 @@ class Names:
         around = self._enclosing(place, name, rules, as_type)
         if around not in _MISSES:
             return around
-        outside = self._in_own_module(place, name) if rules.modules else self._in_namespaces(place, name, as_type, rules)
+        outside = (
+            self._in_own_module(place, name) if rules.modules else self._in_namespaces(place, name, as_type, rules)
+        )
         if around is Unresolved.UNSEEN and settled(outside) is Unresolved.UNKNOWN and not as_type:
             return Namespace(outside.paths, file, around) if isinstance(outside, Namespace) else around
         return outside
@@ -103,7 +114,9 @@ class Names:
         scope = calls.scope_of(use) if calls and use else None
         while calls and use and scope:
             tokens = calls.occurrences(name, scope.start_byte, scope.end_byte)[:_MOST_TOKENS]
-            bindings = [one for node in tokens if (one := calls.about("variable", node)) and calls.scope_of(node) == scope]
+            bindings = [
+                one for node in tokens if (one := calls.about("variable", node)) and calls.scope_of(node) == scope
+            ]
             earlier = [one for one in bindings if _end_of(one) <= use.start_byte]
             later = [one for one in bindings if calls.rules.dynamic and one["variable"][0].start_byte > use.start_byte]
             if own := [one for one in earlier or later if not _is_listed(file, one["variable"][0], name)]:
@@ -160,9 +173,9 @@ class Names:
         if own and not (bound and own[0].symbol.kind == "block") and own[0].symbol.kind != "block":
             return Found(tuple(own))
         for binding in bound:
-            if (meaning := self.imported(Place(file, place.line), binding)) not in _MISSES or len(bound) == 1:
-                if meaning not in _MISSES or not (binding.relative and binding.path[0] == name):
-                    return meaning
+            meaning = self.imported(Place(file, place.line), binding)
+            if meaning not in _MISSES or (len(bound) == 1 and not (binding.relative and binding.path[0] == name)):
+                return meaning
         siblings = (path for path in modules.own(file.path).files if path != file.path)
         if found := self._top_level(siblings, name):
             return Found(tuple(found))
@@ -178,7 +191,9 @@ class Names:
         file, declarations = place.file, self.declarations
         imports = declarations.imports(file, place.line)
         for binding in (one for one in imports if one.local == name):
-            if (meaning := self.imported(Place(file, place.line), binding)) is not Unresolved.UNKNOWN or not binding.relative:
+            if (
+                meaning := self.imported(Place(file, place.line), binding)
+            ) is not Unresolved.UNKNOWN or not binding.relative:
                 return meaning
         around = [one for one in file.enclosing(place.line) if not one.local]
         package = declarations.package(file)
@@ -192,23 +207,31 @@ class Names:
         if name in rules.provided and not is_type and not declarations.in_file(file, name):
             return Unresolved.LIBRARY
         found = declarations.by_full_name(file, paths, types_only=as_type)
-        if found := [one for one in found if one.symbol.kind == "type" or not self.types.owner(one)]:
+        if found := [one for one in found if one.symbol.kind == "type" or not self._needs_a_qualifier(one)]:
             return Found(tuple(_preferred(found, as_type)))
         if isinstance(meaning := self._from_wildcards(Place(file, place.line), imports, name, as_type), Found):
             return meaning
         is_library = (as_type or name[0].isupper()) and not is_type and not self._may_be_a_member(place, name)
         return Namespace(paths, file, Unresolved.LIBRARY if is_library else Unresolved.UNKNOWN)
 
+    def _needs_a_qualifier(self, declared: Declared) -> bool:
+        owner, full_name = self.types.owner(declared), self.declarations.full_name
+        return owner is not None and len(full_name(declared)) > len(full_name(owner))
+
     def _may_be_a_member(self, place: Place, name: str) -> bool:
         """Says whether a capitalised name is called, or written like a constant, so that it need not be a type."""
-        return name.isupper() or bool(re.search(rf"(?<!new )\b{re.escape(name)}(<.{{0,80}}>)?\(", place.file.raw_lines(place.line, place.line)))
+        return name.isupper() or bool(
+            re.search(rf"(?<!new )\b{re.escape(name)}(<.{{0,80}}>)?\(", place.file.raw_lines(place.line, place.line))
+        )
 
     def _from_wildcards(self, place: Place, imports: list[Binding], name: str, as_type: bool) -> Meaning:
         missed = Unresolved.UNKNOWN
         for binding in (one for one in imports if one.local == WILDCARD):
             source = self.imported(place, binding)
             if place.file.rules and isinstance(source, Found | ModuleOf):
-                if (meaning := self._next(source, name, place.file.rules, as_type)) not in _MISSES and not isinstance(meaning, Namespace):
+                if (meaning := self._next(source, name, place.file.rules, as_type)) not in _MISSES and not isinstance(
+                    meaning, Namespace
+                ):
                     return meaning
                 missed = meaning if meaning is Unresolved.UNSEEN else missed
             else:
@@ -239,7 +262,11 @@ class Names:
         others = [one for one in self.declarations.imports(file, place.line) if one.local == name and one != binding]
         if others or self.declarations.in_file(file, name) or (file.rules and name in file.rules.selves):
             return self._first(place, name, False, False)
-        return Unresolved.LIBRARY if modules else self._in_namespace(Namespace(((),), file, Unresolved.LIBRARY), name, True)
+        return (
+            Unresolved.LIBRARY
+            if modules
+            else self._in_namespace(Namespace(((),), file, Unresolved.LIBRARY), name, True)
+        )
 
     def _next(self, meaning: Meaning, name: str, rules: CallRules, as_type: bool) -> Meaning:
         """Returns what a name stands for after a qualifier."""
@@ -258,7 +285,9 @@ class Names:
         if isinstance(held, Found):
             return self._in_symbol(held, name, rules)
         if isinstance(meaning, Found) and held is not Unresolved.LIBRARY:  # an object literal with functions
-            inner = [one for file, outer in meaning.declared for one in self.declarations.at(file, outer.qualified, name)]
+            inner = [
+                one for file, outer in meaning.declared for one in self.declarations.at(file, outer.qualified, name)
+            ]
             if inner := [one for one in inner if not one.symbol.local and meaning.declared[0].symbol.kind == "value"]:
                 return Found(tuple(inner))
         return Unresolved.LIBRARY if held is Unresolved.LIBRARY or isinstance(held, Container) else Unresolved.UNKNOWN
@@ -269,7 +298,11 @@ class Names:
             file, block = holder.declared[0]
             inner = _preferred(self.declarations.at(file, block.qualified, name), as_type=False)
             return Found(tuple(inner)) if inner else Unresolved.UNKNOWN
-        if rules.types_are_namespaces and name[0].isupper() and not self.declarations.at(owner.file, owner.symbol.qualified, name):
+        if (
+            rules.types_are_namespaces
+            and name[0].isupper()
+            and not self.declarations.at(owner.file, owner.symbol.qualified, name)
+        ):
             space = Namespace((self.declarations.full_name(owner),), owner.file, Unresolved.UNKNOWN)
             return self._in_namespace(space, name, as_type=not name.isupper())
         member = self.types.member(owner, name)
@@ -318,7 +351,9 @@ class Names:
         if isinstance(callee, ModuleOf):
             callee = self._in_module(callee, DEFAULT_EXPORT)
         if settled(callee) is Unresolved.LIBRARY:
-            makes_its_own = rules.opaque_libraries or name[0].isupper() and rules.constructor or name in ("new", *rules.supers)
+            makes_its_own = (
+                rules.opaque_libraries or (name[0].isupper() and rules.constructor) or name in ("new", *rules.supers)
+            )
             return Unresolved.LIBRARY if makes_its_own else Unresolved.UNKNOWN
         if isinstance(callee, Found) and callee.declared[0].symbol.kind != "value":
             return self.types.held_by(callee)

@@ -116,8 +116,10 @@ class Types:
         if file.calls and file.rules:
             for part in (one for one in file.symbols_named.get(symbol.qualified, ()) if one.kind != "function"):
                 last = part.end if file.rules.bases_in_body else min(part.header_end + 3, part.end)
-                for base in file.calls.marked("base", part.line, last):
+                for base in file.calls.marked("base", part.start, last):
                     around = [one for one in file.enclosing(first_line(base)) if one.kind in ("type", "block")]
+                    if file.calls.is_marked("unscoped", base):  # the structure that a typedef declares
+                        around = around[:-1]
                     if around[-1:] == [part] or part.line == first_line(base):
                         yield base
 
@@ -208,7 +210,11 @@ class Types:
 
 def first_type(meaning: Meaning | None) -> Declared | None:
     """Returns the type that a meaning stands for, if it is one."""
-    return next((one for one in meaning.declared if one.symbol.kind == "type"), None) if isinstance(meaning, Found) else None
+    return (
+        next((one for one in meaning.declared if one.symbol.kind == "type"), None)
+        if isinstance(meaning, Found)
+        else None
+    )
 
 
 def settled(meaning: Meaning) -> Meaning:
@@ -227,6 +233,5 @@ def _fields(owner: Declared, name: str) -> list[Captures]:
     file, symbol = owner
     if file.calls is None:
         return []
-    tokens = [node for written in (name, f"${name}") for node in file.calls.tokens(written, symbol.line, symbol.end)]
-    names = (node.named_children[0] if node.named_child_count else node for node in tokens[:100])
+    names = file.calls.tokens(name, symbol.line, symbol.end)[:100]
     return [field for node in names if (field := file.calls.about("field", node))]
