@@ -131,7 +131,8 @@ class Types:
             found += self._own_members(one, name)
             if found and not (rules and rules.overloads and found[0].symbol.kind == "function"):
                 break
-        if rules and rules.scattered_members and (not found or (rules.has_prototypes and not has_body(found[0]))):
+        is_open = rules and (rules.scattered_members or rules.extends_libraries)
+        if rules and is_open and (not found or (rules.has_prototypes and not has_body(found[0]))):
             found += [one for one in self._added_members(lineage, name) if one not in found]
         if found:
             return Found(tuple(found))
