@@ -25,6 +25,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from clawsweep.source import grammars
@@ -33,7 +34,7 @@ from clawsweep.source.grammars import Captures, Node, first_line, last_line
 from clawsweep.source.outline import Symbol, declared_by
 from clawsweep.source.signatures import ANYTHING, Arguments, Parameter, Signature
 
-_MOST_USES = 200  # of one name in one file
+_MOST_USES = 400  # of one name in one file
 _STRETCH_BYTES = 1024
 _LONGEST_EXPRESSION = 10_000
 _PARAMETERS = ("required", "optional", "required_keyword", "optional_keyword")
@@ -113,7 +114,7 @@ class Calls:
 
     def uses(self, name: str) -> list[Use]:
         """Returns the uses of one name in the whole file."""
-        found = (self._use(node, name) for node in self.occurrences(name, 0, len(self._data))[:_MOST_USES])
+        found = (self._use(node, name) for node in self.occurrences(name, 0, len(self._data)))
         return [use for use in found if use]
 
     def uses_on(self, line: int) -> Iterator[Use]:
@@ -196,7 +197,9 @@ class Calls:
         """Returns the tokens that are the name, or a dotted name with it as a part. Comments and strings are none."""
         word = grammars.encode(name)
         found = []
-        for match in re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(word)).finditer(self._data, start, end):
+        # With the word first, the search skips ahead to it.
+        written = re.compile(rb"%s(?<![\w$].{%d})(?![\w$])" % (re.escape(word), len(word)))
+        for match in islice(written.finditer(self._data, start, end), _MOST_USES):
             node = self._root.descendant_for_byte_range(*match.span())
             if node and (
                 node.byte_range == match.span() or (not node.child_count and _IDENTIFIER.fullmatch(node.type))

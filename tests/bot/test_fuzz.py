@@ -16,8 +16,7 @@ from clawsweep.bot.implement.issue import visible
 from clawsweep.bot.items import numbers_closed_by, parse_item
 from clawsweep.bot.sweep.dashboard import replace_part
 from clawsweep.bot.sweep.record import ItemRecord, read_record
-from clawsweep.context.text_references import named_code
-from clawsweep.context.text_references import related_paths
+from clawsweep.context.text_references import named_code, related_paths
 from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import GitHub, GitHubError
 from clawsweep.forge.markers import marker, marker_name, marker_time

@@ -195,11 +195,12 @@ class User {
 package c
 import b.Store as Other
 import a.* // all
-fun Other.tidy() {}
+class Own
+fun Own.tidy() {}
 fun run(other: Other?) {
     other?.save() // MEANS save b/Store.java:Store.save
     Store.open() // MEANS open a/Store.java:Store.open
-    val made = Other()
+    val made = Own()
     made.tidy() // MEANS tidy c/Tools.kt:tidy
 }
 """

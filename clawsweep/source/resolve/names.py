@@ -24,7 +24,7 @@ from clawsweep.source.resolve.meanings import (
 from clawsweep.source.resolve.types import Types, first_type, settled
 
 _MISSES = (Unresolved.UNKNOWN, Unresolved.UNSEEN)
-_MOST_TOKENS = 300
+_MOST_SCOPES = 24
 
 
 class Names:
@@ -112,8 +112,10 @@ class Names:
         """Returns the variable or parameter that has the name at a place, unless the outline lists it as a symbol."""
         file, calls, use = place.file, place.file.calls, place.node
         scope = calls.scope_of(use) if calls and use else None
-        while calls and use and scope:
-            tokens = calls.occurrences(name, scope.start_byte, scope.end_byte)[:_MOST_TOKENS]
+        for _ in range(_MOST_SCOPES):
+            if not (calls and use and scope):
+                break
+            tokens = calls.occurrences(name, scope.start_byte, scope.end_byte)
             bindings = [
                 one for node in tokens if (one := calls.about("variable", node)) and calls.scope_of(node) == scope
             ]
