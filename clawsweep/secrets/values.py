@@ -28,7 +28,7 @@ _PLACEHOLDER_WORD = (
 _PLACEHOLDER = re.compile(rf"(?:{_PLACEHOLDER_WORD}|[\W_]|(?<!\d)0?1(?:23?4?5?6?7?8?9?)?(?!\d)|(?<!\d)\d(?!\d))+", re.I)
 _NAME_OF_A_SECRET = re.compile(r"(?=.*[_.:-])(?=.*(?:pass|secret|token|key|test|example|dummy|fake))[\w.:$-]+", re.I)
 _VARIABLE = re.compile(r"(?:(?:[a-z]+\.)*|\w{0,10}\$)[A-Z][A-Z\d]{1,14}_[A-Z\d_]+|GHSA(?:-\w{4}){3}")
-_RULED_PASSWORD = re.compile(r"(?=.*[a-z]{2})(?=.*\d)(?=.*(?:!|[@#]\d|[@#$]$))[A-Za-z\d][A-Za-z\d!@#$&*]{7,39}")
+_RULED_PASSWORD = re.compile(r"(?=.*[a-z]{2})(?=.*\d)(?=.*(?:!|[A-Z].*[@#]\d|[@#$]$))[A-Za-z\d][A-Za-z\d!@#$&*]{7,39}")
 _ALGORITHM = re.compile(r"(?:sha|md|aes|rsa|[ehpr]s|ed|utf|base|x|pkcs|pbkdf|argon|oauth|u?int|float|v)[_-]?\d+", re.I)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from clawsweep.checks.syntax.faults import Fault, children, declared_twice, field, names_of, stray_jump
-from clawsweep.source.grammars import Node, first_line, text_of
+from clawsweep.source.grammars import Node, first_line, last_line, text_of
 from clawsweep.source.languages import Language
 
 # Only of the standard library is it certain that a package bears the name of its folder.
@@ -26,8 +26,16 @@ def faults_in(node: Node, language: Language) -> Iterator[Fault]:
         others = children(node, "type_declaration var_declaration const_declaration", "type_spec var_spec const_spec")
         yield from declared_twice(functions + names_of(others))
         yield from declared_twice(names_of(children(node, "method_declaration")), _receiver)
+        for statement in children(node, "short_var_declaration block") if children(node, "package_clause") else ():
+            yield Fault(first_line(statement), "a statement is outside a function")
     elif node.type in _FUNCTIONS[:2]:
         yield from _unused_variables(node)
+    elif node.type == "statement_list":
+        yield from _without_new_variables(node)
+    elif node.type in ("literal_value", "argument_list", "parameter_list"):
+        *_, last, closing = (child for child in node.children if child.type != "comment")
+        if last.is_named and last_line(last) < first_line(closing):
+            yield Fault(last_line(last), "`,` is missing before the line break")
     yield from stray_jump(node, _FUNCTIONS, ["for_statement"], _SWITCHES)
 
 
@@ -59,3 +67,12 @@ def _unused_variables(function: Node) -> Iterator[Fault]:
         for name in declared:
             if text_of(name) != "_" and words[text_of(name)] == 1:
                 yield Fault(first_line(name), f"`{text_of(name)}` is declared and not used")
+
+
+def _without_new_variables(block: Node) -> Iterator[Fault]:
+    declared: set[str] = set()
+    for statement in children(block, "short_var_declaration"):
+        names = set(map(text_of, statement.named_children[0].named_children))
+        if names <= declared:
+            yield Fault(first_line(statement), "`:=` declares no new variable")
+        declared |= names

@@ -36,6 +36,15 @@ def faults_in(node: Node, language: Language) -> Iterator[Fault]:
         function = nearest(node, _FUNCTIONS)
         if function and all(child.type != "async" for child in function.children):
             yield Fault(first_line(node), "`await` is in a function that is not `async`")
+    elif node.type == "try_statement" and not children(node, "catch_clause finally_clause"):
+        yield Fault(first_line(node), "`try` has no `catch` or `finally`")
+    elif node.type == "class_body":
+        methods = names_of(one for one in children(node, "method_definition") if one.children[0].type != "static")
+        yield from declared_twice(name for name in methods if text_of(name) == "constructor")
+    elif node.type == "arrow_function":
+        yield from declared_twice(children(node, "formal_parameters", "identifier"))
+    elif node.type == "import_statement" and nearest(node, _FUNCTIONS):
+        yield Fault(first_line(node), "`import` is inside a function")
     elif node.type == "jsx_element":
         opening, closing = (field(tag, "name") for tag in (node.children[0], node.children[-1]))
         if opening != closing:

@@ -138,6 +138,7 @@ _proxmoxbs_header_api_token="${user}@${realm}"
 "change-password": "Zamenjaj geslo",
 format!("No token available! IP: {ip}")
 login("user1@example.invalid", password)
+# A refresh token was kept: doorkeeper#1858
 """.strip().splitlines()
 ALPHABETS = [string.ascii_letters + string.digits, string.ascii_lowercase + string.digits]
 

@@ -1,6 +1,7 @@
 """Reports a file that the change left in a state that its compiler or parser rejects."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import decode_source
 
@@ -12,13 +13,13 @@ from clawsweep.checks.syntax.grammar import grammar_fault
 from clawsweep.checks.syntax.python import may_be_python_2, python_fault
 from clawsweep.findings.claim import Claim
 from clawsweep.findings.quotes import cite
+from clawsweep.repo.notebooks import is_notebook
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.source import grammars
 from clawsweep.source.index import SourceFile
 from clawsweep.source.languages import language_of, suffix_of
 from clawsweep.text import decode_exactly, split_lines
 
-_PARSERS = {".py": python_fault, ".pyi": python_fault, **DATA_PARSERS}
 _TEMPLATE_PATH = re.compile(
     r"\{\{|(^|/)(\w*[_-])?(templates?|stubs|blueprints|skeleton|scaffolds?|snippets|archetype-resources)_*/"
     r"|[._-](template|tmpl|tpl|j2|jinja2?|erb|in)\.\w+$",
@@ -29,6 +30,7 @@ _PLACEHOLDER = re.compile(r"\{%|<%|(?<!\w=)\{\{[-#/$\w.| ()]+\}\}|@\w[\w.]*@|\$\
 _QUOTED = re.compile(r""""[^"]*"?|'[^']*'?|`[^`]*`?""")
 # A pointer of Git LFS or git-annex, or an encrypted file, stands in for the real content.
 _STAND_IN = ("version https://git-lfs.github.com/spec/", "/annex/objects/", "$ANSIBLE_VAULT;", "-----BEGIN ")
+_PYTHON_SCRIPT = re.compile(r"#!\S*(?:env )?python3[\d.]*\s")
 _CODING = re.compile(r"(?:.*\n)?[ \t]*#.*?coding[:=]")
 # In Shift JIS, GBK and Big5, the second byte of a character can be a bracket or a backslash.
 _DOUBLE_BYTE = re.compile(rb"[\x81-\xfe][\[\\\]{|}`]")
@@ -59,16 +61,23 @@ def new_syntax_error(file: FileDiff, diff: Diff) -> list[Claim]:
 
 def parses(path: str, text: str) -> bool:
     """Tells whether a parser accepts the text. It is false where there is no parser."""
-    if parser := _PARSERS.get(suffix_of(path)):
-        return parser(text, path) is None
-    if (language := language_of(path, text)) is None or language.name == "notebook":
+    if parser := _parser_of(SourceFile(path, text)):
+        return not is_notebook(path) and parser(text, path) is None
+    if (language := language_of(path, text)) is None:
         return False
     root = grammars.parse(language.grammar, text)
     return root.child_count > 0 and not root.has_error
 
 
+def _parser_of(file: SourceFile) -> Callable[[str, str], Fault | None] | None:
+    """Returns the file's own parser, for the formats that are not left to a grammar."""
+    suffix = suffix_of(file.path)
+    is_python = suffix in (".py", ".pyi") or (not suffix and _PYTHON_SCRIPT.match(file.text))
+    return python_fault if is_python else DATA_PARSERS.get(suffix)
+
+
 def _new_fault(file: FileDiff, old: SourceFile | None, new: SourceFile, diff: Diff) -> Fault | None:
-    if not (parser := _PARSERS.get(suffix_of(new.path))):
+    if not (parser := _parser_of(new)):
         return grammar_fault(new.language, old.text if old else "", new.text, file.hunks) if new.language else None
     before, after = diff.before.snapshot, diff.after.snapshot
     text = _as_python_reads(new, after)
@@ -83,7 +92,7 @@ def _new_fault(file: FileDiff, old: SourceFile | None, new: SourceFile, diff: Di
 
 def _as_python_reads(file: SourceFile, snapshot: Snapshot) -> str:
     """Returns a file's text, decoded by its `coding:` line if it is Python. It is empty for an unknown codec."""
-    if file.path.endswith((".py", ".pyi")) and _CODING.match(file.text):
+    if _parser_of(file) is python_fault and _CODING.match(file.text):
         with suppress(SyntaxError, UnicodeError, LookupError):
             return decode_source(snapshot.read(file.path) or b"")
         return ""

@@ -17,7 +17,8 @@ _MISSING_COMMA = "expecting ',' delimiter"
 # TOML 1.1: inline tables over several lines or with a last comma, new escapes, times without seconds.
 _NEWER_TOML = re.compile(r"\{[^{}]*$|,\s*\}|\\[ex]|\d\d:\d\d")
 _YAML_PLACEHOLDER = re.compile(r"\$?\{\{.{0,300}?\}\}+|[$#]\{[^{}\n]*\}|@[\w.-]+@|%[\w.()]+%|<%=.{0,300}?%>")
-_YAML_TEMPLATE = re.compile(r"^[ \t]*(?:\{\{|\{%|\{#|<%|<#|% ?(?:if|for)\b|%\{|#!|#(?:if|foreach) ?\()", re.MULTILINE)
+_YAML_TEMPLATE = re.compile(r"^[ \t]*(?:\{\{|\{%|\{#|<%|<#|% ?(?:if|for)\b|%\{|\A#!|#(?:if|foreach) ?\()", re.MULTILINE)
+_UNIQUE_KEYS = re.compile(r"\.github/workflows/|(?:^|/)(?:docker-)?compose[\w.-]*$")
 _MOST_YAML_DEPTH = 200  # deeper nesting takes the parser quadratic time
 
 
@@ -37,6 +38,11 @@ def json_fault(text: str, path: str) -> Fault | None:
     except (RecursionError, ValueError):
         pass  # a limit of the parser
     return None
+
+
+def notebook_fault(text: str, path: str) -> Fault | None:
+    """Returns the fault in a notebook's JSON. A sound notebook is read as its code cells, and has none."""
+    return json_fault(text, path) if text.lstrip().startswith("{") else None
 
 
 def may_be_json_dialect(path: str, fault: Fault) -> bool:
@@ -70,9 +76,11 @@ def yaml_fault(text: str, path: str) -> Fault | None:
     try:
         with suppress(yaml.reader.ReaderError):  # parsers differ on control characters
             events = yaml.parse(filled, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            return _event_fault(events, unique_keys=".github/workflows/" in path)
+            return _event_fault(events, unique_keys=bool(_UNIQUE_KEYS.search(path)))
     except yaml.MarkedYAMLError as error:
-        if all(grammars.parse("yaml", each).has_error for each in (text, filled)) and error.problem_mark:
+        is_unquoted_star = "scanning an alias" in (error.context or "") and "&" not in text  # as in `files: *.js`
+        is_agreed = is_unquoted_star or all(grammars.parse("yaml", each).has_error for each in (text, filled))
+        if is_agreed and error.problem_mark:
             is_unfinished = (error.context or "").startswith("while scanning") and error.context_mark
             return Fault((is_unfinished or error.problem_mark).line + 1, error.problem or "not YAML")
     return None
@@ -92,7 +100,7 @@ def _event_fault(events: Iterable[Any], *, unique_keys: bool) -> Fault | None:
             anchors.update([event.anchor] if event.anchor and kind != "Alias" else [])
             if unique_keys and around and (items := around[-1]) is not None:
                 value = getattr(event, "value", None)
-                if value and len(items) % 2 == 0 and value in items[:2000:2]:
+                if value not in (None, "", "<<") and len(items) % 2 == 0 and value in items[:2000:2]:
                     return Fault(line, f"the key `{value}` is repeated")
                 items.append(value)
             if kind.endswith("Start"):
@@ -103,6 +111,7 @@ def _event_fault(events: Iterable[Any], *, unique_keys: bool) -> Fault | None:
 
 
 DATA_PARSERS: dict[str, Callable[[str, str], Fault | None]] = {
+    ".ipynb": notebook_fault,
     ".json": json_fault,
     ".toml": toml_fault,
     ".yaml": yaml_fault,

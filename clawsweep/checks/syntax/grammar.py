@@ -37,6 +37,8 @@ _SHELL_PAIRS = [
     ),
     _BRACKETS[2],
 ]
+_SHORT_STRING = re.compile(r"""(?<!')"(?:\\.|[^"\\\n]){0,200}+\"""")
+_OPENING_TAG = r"(?<![\w.])<%s(?:\s(?:=>|[^<>]){0,500}+(?<!/))?>"
 _CONDITIONAL = re.compile(r"\s*#\s*(if|el|define)")
 _NEEDS_OPERAND = frozenset({"=", ":=", "+=", "-=", "==", "!=", "+", "||"})
 # In other languages an operator can be a value, as in Swift's `reduce(0, +)` or the argument of a C macro.
@@ -146,9 +148,11 @@ class _BrokenFile:
         is_shell = self.language.name == "shell"
         if not is_shell and any(_CONDITIONAL.match(self._lines[line - 1]) for hunk in self.hunks for line in hunk.new):
             return None  # each branch of a preprocessor condition may open the same bracket
-        marks = _marks(self._tokens)
+        marks, edits = _marks(self._tokens), self._edits
+        if not is_shell:  # a grammar can take a new kind of string for code
+            edits = [(hunk, _SHORT_STRING.sub("", old), _SHORT_STRING.sub("", new)) for hunk, old, new in edits]
         for opening, opens, closing, closes in _SHELL_PAIRS if is_shell else _BRACKETS:
-            shifts = [(hunk, _count(opens, *texts) - _count(closes, *texts)) for hunk, *texts in self._edits]
+            shifts = [(hunk, _count(opens, *texts) - _count(closes, *texts)) for hunk, *texts in edits]
             excess = sum(shift for _, shift in shifts)
             if excess and excess == marks[opening] - marks[closing]:
                 before = _marks(_tokens(grammars.parse(self.language.grammar, self.old)))
@@ -197,8 +201,9 @@ class _BrokenFile:
 
     def _repairable(self) -> Fault | None:
         """Returns a fault whose small repair makes the whole file parse."""
-        for repairs in (self._semicolons(), self._commas(), self._inner_commas(), self._block_words(), self._quotes()):
-            for fault, line in islice(repairs, _MOST_TRIALS):
+        kinds = self._semicolons, self._commas, self._inner_commas, self._elses, self._tags, self._quotes
+        for repairs in (*kinds, self._block_ends, self._shell_words):
+            for fault, line in islice(repairs(), _MOST_TRIALS):
                 at = min(fault.line, len(self._lines))
                 repaired = "\n".join([*self._lines[: at - 1], line, *self._lines[at:]]) + "\n"
                 root = grammars.parse(self.language.grammar, repaired)
@@ -249,26 +254,48 @@ class _BrokenFile:
             if are_values and is_faulty and left.end_point == (at - 1, column - 1) and suspects[at].isascii():
                 yield Fault(at, "`,` is missing"), f"{suspects[at][:column]},{suspects[at][column:]}"
 
-    def _block_words(self) -> Iterator[tuple[Fault, str]]:
+    def _elses(self) -> Iterator[tuple[Fault, str]]:
+        for at, line in self._suspects:
+            if self.language.name == "go" and re.match(r"\s*else\b", line):
+                yield Fault(at, "`else` is not on the line of its `}`"), line.replace("else", "", 1)
+            elif self.language.family in ("node", "php") and re.search(r"\belse \(.*\) \{$", line[:500]):
+                yield Fault(at, "`if` is missing after `else`"), line.replace("else (", "else if (", 1)
+
+    def _tags(self) -> Iterator[tuple[Fault, str]]:
+        for hunk, *texts in self._edits if self.language.name in ("javascript", "tsx") else ():
+            for name in list(dict.fromkeys(re.findall(r"(?:</|(?<![\w.])<(?=[a-z]))(\w+)", "".join(texts))))[:20]:
+                excess, first = _count(_OPENING_TAG % name, *texts) - _count(f"</{name}>", *texts), hunk.new.start
+                if excess == 1 and (last := hunk.new.stop - 1):
+                    yield Fault(last, f"`<{name}>` is never closed"), f"{self._lines[last - 1]}</{name}>"
+                elif excess == -1:
+                    yield Fault(first, f"`</{name}>` closes nothing"), f"<{name}>{self._lines[first - 1]}"
+
+    def _block_ends(self) -> Iterator[tuple[Fault, str]]:
         if self.language.name in ("ruby", "elixir"):
             yield Fault(len(self._lines), "a block has no `end`"), "end"
             ends = [at for hunk in self.hunks for at in hunk.new] + [len(split_lines(self.new.rstrip()))]
             yield from (
                 (Fault(at, "`end` closes nothing"), "") for at in ends[::-1] if self._lines[at - 1].strip() == "end"
             )
-        if self.language.name == "shell":
-            for at in (line for hunk in self.hunks for line in range(max(hunk.new.start - 1, 1), hunk.new.stop)):
-                line = self._lines[at - 1]
-                if unended := re.search(r"(?<=[^;&\s]) +(then|do)$", line[:500]):
-                    yield Fault(at, f"`;` is missing before `{unended[1]}`"), f"{line[: unended.start()]}; {unended[1]}"
-                if re.fullmatch(r"\s*;", line):
-                    yield Fault(at, "`;;` is missing"), ";;"
-                if opening := re.match(
-                    r"\s*(?:(if|elif)|for|while|until) (?!.*(?:[\\|&{(]$|[;&)]\s*(?:then|do)\b))", line
-                ):
-                    word = "then" if opening[1] else "do"
-                    if not re.match(rf"\s*(?:{word}\b|#|$)", self._lines[at]):
-                        yield Fault(at, f"`{word}` is missing"), f"{line}\n{word}"
+        elif self.language.family == "c" and len(re.findall(r"(?m)^# *if", self.new)) > self.new.count("endif"):
+            yield Fault(len(self._lines), "an `#if` has no `#endif`"), "#endif"
+
+    def _shell_words(self) -> Iterator[tuple[Fault, str]]:
+        changed = (line for hunk in self.hunks for line in range(max(hunk.new.start - 1, 1), hunk.new.stop))
+        for at in changed if self.language.name == "shell" else ():
+            line, following = self._lines[at - 1][:500], self._lines[at][:500]
+            if unended := re.search(r"(?<=[^;&\s]) +(then|do)$", line):
+                yield Fault(at, f"`;` is missing before `{unended[1]}`"), f"{line[: unended.start()]}; {unended[1]}"
+            if re.fullmatch(r"\s*;", line):
+                yield Fault(at, "`;;` is missing"), ";;"
+            elif re.match(r"\s*[\w*|-]+\)", following) and not re.search(r"#|;[;&]|\bin\s*$|^\s*$|[\\|(]$", line):
+                yield Fault(at, "`;;` is missing"), f"{line} ;;"
+            if re.search(r"=\$\(\w[^()#]*$", line) and self.new.count("(") > self.new.count(")"):
+                yield Fault(at, "`$(` is never closed"), f"{line})"
+            if opening := re.match(r"\s*(?:(if|elif)|for|while|until) (?!.*(?:[\\|&{(]$|[;&)]\s*(?:then|do)\b))", line):
+                word = "then" if opening[1] else "do"
+                if not re.match(rf"\s*(?:{word}\b|#|$)", following):
+                    yield Fault(at, f"`{word}` is missing"), f"{line}\n{word}"
 
     def _quotes(self) -> Iterator[tuple[Fault, str]]:
         """Yields the repairs that put a quote beside its lone partner, on a line of code that had none alone."""
