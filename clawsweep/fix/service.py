@@ -11,6 +11,7 @@ from clawsweep.findings.status import set_status
 from clawsweep.fix.commit import commit_here, is_alone_in_its_files, require_branch
 from clawsweep.fix.finding_task import SPECIAL_CASED, finding_task
 from clawsweep.fix.journal import recover_writes
+from clawsweep.fix.listing import reusing_listing
 from clawsweep.fix.loop import Task, new_patch_id, run_task, validate_applied
 from clawsweep.fix.patch import Rejected
 from clawsweep.fix.pull_request.description import commit_title
@@ -64,7 +65,7 @@ def fix(
 ) -> FixResult:
     """Patch one finding and validate the patch with the project's checks, or leave the work tree as it was."""
     with fixer(workspace, provider, allow_dirty, commit, progress) as working:
-        return working.fix(find_finding(workspace, finding_id))
+        return working.fix(find_finding(working.workspace, finding_id))
 
 
 def plan_fix(
@@ -73,6 +74,7 @@ def plan_fix(
     """Return what `fix` would do for a finding, and change nothing."""
     _require_git(workspace, provider)
     warn_of_unfinished_fix(workspace)
+    workspace = reusing_listing(workspace)
     finding = find_finding(workspace, finding_id)
     patch = unfinished_patch(workspace, finding, commit=False)
     if not patch:
@@ -212,7 +214,8 @@ def fixer(
         if commit:
             require_branch(workspace.require_git("--commit"))
         runner = Runner(provider or ProviderChoice(), workspace.config.provider, workspace.store.folder)
-        yield Fixer(workspace, runner, [] if allow_dirty else blocking_work(workspace), commit, progress)
+        dirty = [] if allow_dirty else blocking_work(workspace)
+        yield Fixer(reusing_listing(workspace), runner, dirty, commit, progress)
 
 
 def unfinished_patch(workspace: Workspace, finding: Finding, *, commit: bool) -> PatchAttempt | None:

@@ -151,7 +151,7 @@ class Trial:
                 self._runs[key] = run_check(check, workspace.root, stage, self.progress)
                 self.on_result(self._runs[key].result)
 
-        rewritten = self.guard.watch(run, state, rewrites=check.rewrites)
+        rewritten = self.guard.watch(run, state, rewrites=check.rewrites, follows=bool(self._runs))
         if stage == "after" and untouched_by_user:
             self.edits = [_formatted(edit, rewritten.get(edit.path)) for edit in self.edits]
         return self._runs[key]

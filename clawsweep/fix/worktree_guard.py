@@ -2,61 +2,48 @@
 
 import json
 import logging
-import os
 import shutil
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from clawsweep.fix.contents import Contents
+from clawsweep.fix.copies import MAX_COPIED_BYTES, Copies
+from clawsweep.fix.listing import Stamps, reusing_listing, stamps_of
 from clawsweep.fix.worktree import content_of, keep_copy, private_folder, write_file
 from clawsweep.state.files import write_atomically
 from clawsweep.workspace import Workspace
 
-MAX_COPIED_BYTES = 20_000_000
 _MOST_NAMED = 10
 _MOST_RERUNS = 3
 Versions = dict[str, list[bytes | None]]  # by path, the contents met that are not known to be a command's
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Copies:
-    """Copies of many files, appended to one file because creating a file for each is several times slower."""
-
-    file: Path
-    places: dict[str, tuple[int, int]] = field(default_factory=dict)  # by path, the start and the size
-
-    def add(self, root: Path, paths: Iterable[str]) -> None:
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        with self.file.open("ab") as output:
-            for path in paths:
-                with suppress(FileNotFoundError, PermissionError), open(f"{root}/{path}", "rb", buffering=0) as source:
-                    self.places[path] = (output.tell(), output.write(source.readall()))
-
-    def get(self, path: str) -> bytes | None:
-        if path not in self.places:
-            return None
-        start, size = self.places[path]
-        with self.file.open("rb") as source:
-            source.seek(start)
-            return source.read(size)
-
-
 class WorktreeGuard:
     """A snapshot of the tracked and untracked files, kept outside the checkout while commands run."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+        self.workspace = reusing_listing(workspace)
         self._folder = private_folder(workspace) / "snapshot"
         self._running = self._folder / "command.json"
-        self._copies = Copies(self._folder / "copies")
-        self._stamps: dict[str, tuple[int, ...]] = {}
+        self._copies = Copies(workspace, self._folder)
+        self._stamps: Stamps = {}  # of the contents that are kept
+        self._latest: Stamps = {}  # as the last command left the files
 
-    def watch(self, run: Callable[[], object], patched: Collection[str], *, rewrites: bool) -> Contents:
-        """Run a command and report the files that changed. If it `rewrites` files, undo and return its edits."""
-        self._refresh()
+    def watch(
+        self, run: Callable[[], object], patched: Collection[str], *, rewrites: bool, follows: bool = False
+    ) -> Contents:
+        """Run a command and report the files that changed. If it `rewrites` files, undo and return its edits.
+
+        A command that `follows` the last one at once starts from the files as that left them, apart from `patched`.
+        """
+        if follows:
+            stamps = self._latest.copy()
+            for path in patched:
+                stamps.pop(path, None)
+            self._refresh(stamps | stamps_of(self.workspace.root, patched))
+        else:
+            self._refresh(self._stat_all())
         self._note(patched, [])
         first = None
         try:
@@ -77,16 +64,16 @@ class WorktreeGuard:
         self._migrate()
         if data := content_of(self._running):
             noted = json.loads(data)
-            self._copies.places = noted["copies"]
+            self._copies.load()
             self._put_back({path: content_of(self._folder / "aside" / path) for path in noted["aside"]})
-            self._report(self._differing(noted["copies"].keys() - noted["patched"]))
+            self._report(self._differing(self._copies.paths - set(noted["patched"])))
         self.discard()
 
     def _migrate(self) -> None:
         """Convert a snapshot left by 0.1.0, which may hold the only version of a user's edit."""
         if data := content_of(self._folder / "running.json"):
             noted = json.loads(data)
-            self._copies.add(self._folder / "files", {*noted["watched"], *noted["aside"]})
+            self._copies.update(self._folder / "files", {*noted["watched"], *noted["aside"]})
             self._note(set(noted["aside"]) - set(noted["watched"]), noted["aside"])
 
     def _take_back(self, run: Callable[[], object], patched: Collection[str], first: Contents) -> Contents:
@@ -150,20 +137,20 @@ class WorktreeGuard:
             log.warning("so did %d more files", len(changed) - _MOST_NAMED)
 
     def _note(self, patched: Collection[str], aside: list[str]) -> None:
-        noted = {"copies": self._copies.places, "patched": list(patched), "aside": aside}
-        write_atomically(self._running, json.dumps(noted))
+        write_atomically(self._running, json.dumps({"patched": list(patched), "aside": aside}))
 
-    def _refresh(self) -> None:
-        stamps = self._stat_all()
-        for path, _ in self._stamps.items() - stamps.items():
-            self._copies.places.pop(path, None)
-        new = (path for path, stamp in stamps.items() if stamp != self._stamps.get(path))
-        self._copies.add(self.workspace.root, (path for path in new if stamps[path][0] <= MAX_COPIED_BYTES))
+    def _refresh(self, stamps: Stamps) -> None:
+        touched = _touched(self._stamps, stamps)
+        small = {path: stamps[path] for path in touched if path in stamps and stamps[path][0] <= MAX_COPIED_BYTES}
+        if self._stamps:
+            self._copies.update(self.workspace.root, small, gone=touched)
+        else:
+            self._copies.start(self.workspace.root, small)
         self._stamps = stamps
 
     def _changed(self) -> Contents:
-        stamps = self._stat_all()
-        touched = {path for path, _ in stamps.items() ^ self._stamps.items()}
+        self._latest = self._stat_all()
+        touched = _touched(self._stamps, self._latest)
         return self._differing(path for path in touched if self._stamps.get(path, (0,))[0] <= MAX_COPIED_BYTES)
 
     def _differing(self, paths: Iterable[str]) -> Contents:
@@ -173,12 +160,14 @@ class WorktreeGuard:
     def _earlier(self, path: str) -> bytes | None:
         return self._copies.get(path)
 
-    def _stat_all(self) -> dict[str, tuple[int, ...]]:
-        stamps: dict[str, tuple[int, ...]] = {}
-        root, ours = self.workspace.root, f"{self.workspace.state_folder}/"
-        for path in self.workspace.files().paths:
-            if not path.startswith(ours):
-                with suppress(OSError):
-                    status = os.lstat(f"{root}/{path}")
-                    stamps[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        return stamps
+    def _stat_all(self) -> Stamps:
+        ours = f"{self.workspace.state_folder}/"
+        return stamps_of(
+            self.workspace.root, [path for path in self.workspace.files().paths if not path.startswith(ours)]
+        )
+
+
+def _touched(old: Stamps, new: Stamps) -> list[str]:
+    if old == new:
+        return []
+    return [path for path, stamp in new.items() if stamp != old.get(path)] + [path for path in old if path not in new]
