@@ -13,7 +13,6 @@ from clawsweep.repo.snapshots import Folder, WorkTree
 from clawsweep.workspace import Workspace
 
 Stamps = dict[str, tuple[int, int, int, int]]  # by path: the size, the times of modification and change, the inode
-_CLOCK_STEP_NS = 2 * 10**9  # of the coarsest file systems
 
 
 def stamps_of(root: Path, paths: Iterable[str]) -> Stamps:
@@ -31,6 +30,11 @@ def stamps_of(root: Path, paths: Iterable[str]) -> Stamps:
 def index_path(git: Git) -> str:
     """Return the path of git's index from the root."""
     return os.path.relpath(git.root / git.text("rev-parse", "--git-path", "index"), git.root)
+
+
+def _clock_step(time_ns: int) -> int:
+    """Return how coarse a file's time may be, in nanoseconds. Some file systems count in steps of two seconds."""
+    return 50_000_000 if time_ns % 10**9 else 2 * 10**9
 
 
 class _Listing:
@@ -53,7 +57,7 @@ class _Listing:
         self._watched = [*rules, *self._names]
         self._stamps = stamps_of(self._root, self._watched)
         # These may have changed between the listing and their stamp.
-        self._unsure = {path for path, stamp in self._stamps.items() if stamp[2] > began - _CLOCK_STEP_NS}
+        self._unsure = {path for path, stamp in self._stamps.items() if stamp[2] + _clock_step(stamp[2]) > began}
 
     def is_current(self) -> bool:
         stamps = stamps_of(self._root, self._watched)

@@ -89,7 +89,7 @@ def test_a_closed_finding_is_refused(toy, agent, status):
 
 def test_bad_requests_name_their_cause(toy):
     assert "not found" in toy.run("fix", "--finding", "nope", status=1).stderr
-    assert "--finding" in toy.run("fix", status=2).stderr
+    assert "ids of findings" in toy.run("fix", status=2).stderr
     toy.commit({"calc.py": None, "tests/test_calc.py": None})
     assert "is not here" in toy.run(*FIX, status=2).stderr
 

@@ -202,7 +202,7 @@ def test_a_second_fix_is_refused(quick, agent):
 
 def test_a_triage_during_the_fix_stands(quick, agent):
     def meanwhile(_):
-        quick.run("triage", "--finding", FINDING, "--status", "wont-fix")
+        quick.start("triage", "--finding", FINDING, "--status", "wont-fix").communicate()
         return Edit(GOOD)
 
     agent.reply(meanwhile)
@@ -251,3 +251,24 @@ def test_recovery_closes_a_record_whose_writes_were_already_undone(toy):
     toy.write({".clawpatch/patches/pat_1.json": json.dumps(record)})
     toy.run("fix", "--recover")
     assert toy.records("patches")[0]["status"] == "failed"
+
+
+def test_a_rewritten_file_comes_back_byte_for_byte_where_git_stores_something_else(toy, agent):
+    files = {"endings.py": b"A  =  1\r\n", "filtered.py": b"B  =  1\n", "assumed.py": b"C  =  1\n"}
+    toy.git("config", "filter.other.clean", "tr 1 2")
+    toy.commit(files | {".gitattributes": "endings.py text\nfiltered.py filter=other\n"})
+    toy.git("update-index", "--assume-unchanged", "assumed.py")
+    toy.write({"assumed.py": "C  =  3\n"})
+    configure(toy, lint=TIDY, test="true")
+    before = tree(toy)
+    agent.reply(Edit({"calc.py": MENDED}))
+    assert "restored assumed.py, endings.py, filtered.py, other.py," in toy.run(*FIX).stderr
+    assert tree(toy) | {"calc.py": None} == before | {"calc.py": None}
+
+
+def test_files_that_commands_add_or_delete_are_noticed(toy, agent):
+    configure(toy, format="echo x > tests/made.txt", typecheck="rm README.md", test="true")
+    agent.reply(Edit({"calc.py": MENDED}))
+    stderr = toy.run(*FIX).stderr
+    assert not (toy.root / "tests/made.txt").exists()
+    assert Path(re.search(r"README.md changed .* is in (\S+)", stderr)[1]).read_text() == "# Toy\n"
