@@ -8,6 +8,7 @@ from clawsweep.api import maps
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import ask_for_provider
 from clawsweep.cli.session import Session, scalar_lines
+from clawsweep.output import escape
 
 
 @click.command("init", cls=Command)
@@ -23,9 +24,25 @@ def command(force: bool) -> None:
     created, project, *paths = maps.init(workspace, force=force, provider=os.environ.get("CLAWPATCH_PROVIDER"))
     result = {"created": created, "project": project.as_json(), "paths": list(map(str, paths))}
     result["next"] = "clawsweep map"
+    config = workspace.relative(paths[1]) or str(paths[1])
     detected = project.detected
     lists = {"languages": detected.languages, "frameworks": detected.frameworks, "managers": detected.package_managers}
-    lines = {"created": created, "project": project.name} | {key: ", ".join(one) for key, one in lists.items() if one}
-    lines |= {name: line for name, line in detected.commands.as_json().items() if line}
-    lines |= {"config": workspace.relative(paths[1]) or str(paths[1]), "next": result["next"]}
-    session.emit(result, None if session.plain else scalar_lines(lines))
+    found = {key: ", ".join(names) for key, names in lists.items() if names}
+    commands = {name: line for name, line in detected.commands.as_json().items() if line}
+    if session.on_terminal:
+        rows = [f"  {key.capitalize():<11} {value}" for key, value in (found | commands).items()]
+        lines = [f"Detected in {project.name}:" if rows else f"Detected no code in {project.name}.", *rows, ""]
+        lines.append(f"The settings are in {config}.")
+        if "test" not in commands:
+            lines.append("No test command was detected. `fix` needs one there as `commands.test`.")
+        session.emit(result, "\n".join(map(escape.line, [*lines, "Next: clawsweep review"])))
+    else:
+        keys = {
+            "created": created,
+            "project": project.name,
+            **found,
+            **commands,
+            "config": config,
+            "next": result["next"],
+        }
+        session.emit(result, None if session.plain else scalar_lines(keys))

@@ -1,6 +1,9 @@
 import json
+import re
 
 import pytest
+
+from tests.review.test_terminal import on_terminal
 
 CONFIG = ".clawpatch/config.json"
 
@@ -92,3 +95,15 @@ def test_init_names_only_a_provider_that_the_user_chose_and_no_other_command_wri
     project.run("doctor", "--choose", "--provider", "mock")
     project.run("init")
     assert json.loads(project.read(CONFIG))["provider"]["name"] == "mock"
+
+
+def test_init_and_map_speak_in_sentences_that_fit_a_terminal(project):
+    folder = "a_folder_with_a_name_that_is_much_too_long_for_one_line_of_a_terminal"
+    project.commit({**manifest(), f"{folder}/a.js": "let a\n"})
+    env = {"COLUMNS": "80", "NO_COLOR": "1", "CLAWPATCH_PROVIDER": "mock"}
+    screen = on_terminal(project, "init", env=env) + on_terminal(project, "map", env=env)
+    assert f"The settings are in {CONFIG}." in screen
+    assert not re.search(r"(?m)^[a-z]\w+: ", screen)
+    assert max(map(len, screen.splitlines())) <= 80
+    short_id = re.findall(r"… .* (\w{10})\s", screen)[0]
+    assert folder in project.json("review", "--feature", short_id, "--provider", "mock")["subject"]
