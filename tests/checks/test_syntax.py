@@ -121,6 +121,7 @@ ACCEPTED = {
     "uses.php": "<?php use A\\B; use C\\B as D; use function E\\B; use F\\{G, H};\n",
     "scopes.go": f"{GO}func f() {{ a, b := g(`\n`); a, c := g(b,\n); {{ a := a; g(a, c) }} }}\n",
     "compose.yml": "a: &a {}\nb:\n  <<: *a\n  <<: *a\n",
+    "arguments.sh": "for a do\n  b\ndone\nif (c) then\n  d\nfi\n",
     "dialect.sql": "SELECT TOP 1 ARRAY['(' FROM a;\n",
 }
 

@@ -37,6 +37,8 @@ _SHELL_PAIRS = [
     ),
     _BRACKETS[2],
 ]
+# A grammar that has lost its way takes these for code.
+_SHELL_PROSE = re.compile(r"""(?m)^[ \t]*#.*|<<-? ?["'\\]?(\w++)(?:(?!<<)[\s\S])*?^\t*\1$""")
 _SHORT_STRING = re.compile(r"""(?<!')"(?:\\.|[^"\\\n]){0,200}+\"""")
 _OPENING_TAG = r"(?<![\w.])<%s(?:\s(?:=>|[^<>]){0,500}+(?<!/))?>"
 _CONDITIONAL = re.compile(r"\s*#\s*(if|el|define)")
@@ -148,9 +150,8 @@ class _BrokenFile:
         is_shell = self.language.name == "shell"
         if not is_shell and any(_CONDITIONAL.match(self._lines[line - 1]) for hunk in self.hunks for line in hunk.new):
             return None  # each branch of a preprocessor condition may open the same bracket
-        marks, edits = _marks(self._tokens), self._edits
-        if not is_shell:  # a grammar can take a new kind of string for code
-            edits = [(hunk, _SHORT_STRING.sub("", old), _SHORT_STRING.sub("", new)) for hunk, old, new in edits]
+        marks, prose = _marks(self._tokens), _SHELL_PROSE if is_shell else _SHORT_STRING
+        edits = [(hunk, prose.sub("", old), prose.sub("", new)) for hunk, old, new in self._edits]
         for opening, opens, closing, closes in _SHELL_PAIRS if is_shell else _BRACKETS:
             shifts = [(hunk, _count(opens, *texts) - _count(closes, *texts)) for hunk, *texts in edits]
             excess = sum(shift for _, shift in shifts)
@@ -284,7 +285,9 @@ class _BrokenFile:
         changed = (line for hunk in self.hunks for line in range(max(hunk.new.start - 1, 1), hunk.new.stop))
         for at in changed if self.language.name == "shell" else ():
             line, following = self._lines[at - 1][:500], self._lines[at][:500]
-            if unended := re.search(r"(?<=[^;&\s]) +(then|do)$", line):
+            if re.search(r"\bfor (?:\w+|\(\(.*\)\)) +do$", line):
+                continue
+            if unended := re.search(r"(?<=[^;&)}\s])(?<!\]\]) +(then|do)$", line):
                 yield Fault(at, f"`;` is missing before `{unended[1]}`"), f"{line[: unended.start()]}; {unended[1]}"
             if re.fullmatch(r"\s*;", line):
                 yield Fault(at, "`;;` is missing"), ";;"
