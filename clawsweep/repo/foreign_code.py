@@ -6,14 +6,23 @@ A name or a word is not enough, since a wrong guess hides hand-written code from
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from posixpath import splitext
 
 from clawsweep.repo.paths import folder_of
 
 _PACKAGE_FOLDER = re.compile(
     r"(?<![^/])(?:(?P<certain>node_modules|bower_components|site-packages|\.venv)|vendor|third[_-]party|Pods)/"
 )
-# The package managers of these manifests fill the folder beside them.
-_MANIFESTS = {"vendor/": ("go.mod", "go.work", "composer.json", "Gemfile", "Cargo.toml"), "Pods/": ("Podfile",)}
+# The package managers of these manifests fill the folder beside them with folders of such files.
+_MANIFESTS = {
+    "vendor/": {
+        "go.mod": (".go",),
+        "composer.json": (".php",),
+        "Gemfile": (".rb", ".gem", ".js"),
+        "Cargo.toml": (".rs",),
+    },
+    "Pods/": {"Podfile": (".h", ".m", ".swift")},
+}
 _PACKAGE_LISTS = ("modules.txt", "vendor.txt", "autoload.php", "Manifest.lock")
 _LICENCE = re.compile(r"/(?:LICEN[CS]E|COPYING)(?:-\w+)?(?:\.(?:md|txt|rst))?\Z", re.IGNORECASE)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|in|io|net|dev)/")
@@ -66,19 +75,26 @@ class VendorFolders:
         return folder in self._folders
 
     def _holds_packages(self, parent: str, name: str, rest: str) -> bool:
-        signs = [*_MANIFESTS.get(name, ()), *(name + each for each in _PACKAGE_LISTS)]
-        if any(parent + sign in self._paths for sign in signs) or _HOST.match(rest):
+        if any(parent + name + each in self._paths for each in _PACKAGE_LISTS) or _HOST.match(rest):
             return True
-        is_top_package = not parent and name.startswith("third") and "/" in rest
-        return is_top_package or any(parent + name + below in self._licensed for below in _folders_above(rest))
+        for manifest, suffixes in _MANIFESTS.get(name, {}).items():
+            if parent + manifest in self._paths and not self._folders.get(parent + name, set()).isdisjoint(suffixes):
+                return True
+        return any(parent + name + below in self._licensed for below in _folders_above(rest))
 
     @cached_property
     def _licensed(self) -> set[str]:
         return {f"{folder_of(path)}/" for path in self._paths if _LICENCE.search(path)}
 
     @cached_property
-    def _folders(self) -> set[str]:
-        return {path[: match.end()] for path in self._paths for match in _PACKAGE_FOLDER.finditer(path)}
+    def _folders(self) -> dict[str, set[str]]:
+        """Each folder that may hold packages, with the suffixes of the files in its subfolders."""
+        folders: dict[str, set[str]] = {}
+        for path in self._paths:
+            for match in _PACKAGE_FOLDER.finditer(path):
+                suffixes = folders.setdefault(path[: match.end()], set())
+                suffixes.update([splitext(path)[1]] if "/" in path[match.end() :] else [])
+        return folders
 
 
 def _folders_above(path: str) -> Iterator[str]:

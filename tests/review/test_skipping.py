@@ -38,9 +38,12 @@ def test_a_folder_is_vendored_only_with_evidence(project, gated):
         "src/third_party/stripe/a.py",
         "ui/Pods/list.ts",
         "x/vendor/a.c",
+        "third_party/payments/client.py",
+        "site/vendor/api/views.py",
     ]
     theirs = ["api/vendor/x/a.go", "php/vendor/a/b.php", "web/vendor/d3/a.js", "third_party/zlib/a.c", "ios/Pods/A/a.m"]
     signs = dict.fromkeys(["api/go.mod", "php/composer.json", "web/vendor/d3/LICENSE", "ios/Podfile", "x/go.mod"], "\n")
+    signs |= {"site/Gemfile": "\n", "third_party/zlib/COPYING": "\n"}
     signs[".gitattributes"] = "x/vendor/** -linguist-vendored\n"
     project.branch(signs | dict.fromkeys(own + theirs, "a\n"), dict.fromkeys(own + theirs, "b\n"))
     assert outcomes(project, gated) == dict.fromkeys(own, "read") | dict.fromkeys(theirs, "vendored")
