@@ -54,8 +54,8 @@ def _summary(mapped: maps.MapResult, source: maps.MapSource | None, dry_run: boo
     counts = {"new": mapped.new, "changed": mapped.changed, "gone": mapped.stale}
     changes = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     yield f"{plural(len(mapped.features), 'feature')}{f' ({changes})' if changes else ''}."
-    if source == "auto":
-        yield f"The provider was {'' if mapped.used_agent else 'not '}asked: {escape.line(mapped.reason)}."
+    if source in ("auto", "agent"):
+        yield f"The provider proposed {'some' if mapped.used_agent else 'none'} of them."
     if dry_run:
         yield "Nothing was saved."
     elif mapped.features:

@@ -14,7 +14,7 @@ _PACKAGE_FOLDER = re.compile(
     r"(?<![^/])(?:(?P<certain>node_modules|bower_components|site-packages|\.venv)|vendor|third[_-]party|Pods)/"
 )
 # The package managers of these manifests fill the folder beside them with folders of such files.
-_MANIFESTS = {
+_MANIFESTS: dict[str, dict[str, tuple[str, ...]]] = {
     "vendor/": {
         "go.mod": (".go",),
         "composer.json": (".php",),
