@@ -1,6 +1,8 @@
 """Reading and deciding on stored findings: `findings`, `finding`, `triage`, `dispute` and `status`."""
 
+import shlex
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
@@ -8,6 +10,7 @@ from clawsweep.findings.coverage import scope_at_hand
 from clawsweep.findings.locate import Locator
 from clawsweep.findings.query import Filters, Listing, find_finding, list_findings, summaries
 from clawsweep.findings.status import set_status
+from clawsweep.fix.worktree import fix_command
 from clawsweep.output.scope import Scope
 from clawsweep.secrets import mask
 from clawsweep.state.enums import UNRESOLVED, FindingStatus
@@ -26,9 +29,11 @@ __all__ = [
     "dispute",
     "finding",
     "findings",
+    "next_commands",
     "status",
     "summaries",
     "triage",
+    "warnings",
 ]
 _LONGEST_DISPUTE = 4000
 
@@ -75,6 +80,28 @@ def finding(workspace: Workspace, finding_id: str) -> FindingDetails:
     feature = store.get(Feature, found.feature_id)
     patches = [patch for name in found.linked_patch_attempt_ids if (patch := store.get(PatchAttempt, name))]
     return FindingDetails(found, feature, patches, _validation(workspace, feature))
+
+
+def next_commands(workspace: Workspace, findings: Sequence[Finding]) -> dict[str, str]:
+    """Returns, by id, the command that takes each open finding a step further. One that has none is left out."""
+    git, locator = workspace.git, Locator(workspace)
+    fix = cache(lambda: fix_command(workspace, "ID"))  # it asks git about the whole work tree
+    can_switch = cache(lambda branch: git and branch != git.branch() and git.commit(f"refs/heads/{branch}"))
+    commands = {}
+    for each in (each for each in findings if each.status in UNRESOLVED):
+        branch = each.last_seen and each.last_seen.branch
+        if not locator.lacks(each):
+            commands[each.id] = ("clawsweep revalidate --finding ID" if each.code_changed else fix()).replace(
+                "ID", each.id
+            )
+        elif branch and can_switch(branch):
+            commands[each.id] = shlex.join(["git", "switch", branch])
+    return commands
+
+
+def warnings(workspace: Workspace) -> list[str]:
+    """Returns the reasons why findings may be missing: no review, an incomplete one, or one of other code."""
+    return scope_at_hand(workspace, Locator(workspace).index, ()).warnings
 
 
 def triage(

@@ -1,9 +1,7 @@
 """Reviewing a change or features, previewing what would be sent, and merging the shards of a review."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from clawsweep.findings.locate import Locator
 from clawsweep.repo.change import ChangeChoice
 from clawsweep.repo.patch_file import PatchFile
 from clawsweep.review.lint_reports import MAX_REPORT_BYTES, LintReport, read_sarif
@@ -14,7 +12,6 @@ from clawsweep.review.plan import make_plan
 from clawsweep.review.request import Depth, Estimate, FeatureChoice, ReviewRequest, ReviewResult
 from clawsweep.review.selection import touched_features
 from clawsweep.review.shards import merge_shards as merge
-from clawsweep.state.findings import Finding
 from clawsweep.state.runs import FileAccount
 from clawsweep.workspace import Workspace
 
@@ -31,7 +28,6 @@ __all__ = [
     "ReviewRequest",
     "ReviewResult",
     "announce",
-    "in_work_tree",
     "merge",
     "preview",
     "read_sarif",
@@ -65,9 +61,3 @@ def preview(workspace: Workspace, request: ReviewRequest, *, with_features: bool
         skipped=plan.skipped,
         feature_ids=[feature.id for feature in features],
     )
-
-
-def in_work_tree(workspace: Workspace, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings that `fix` could take. Those of a patch file or of another branch are not among them."""
-    locator = Locator(workspace)
-    return [each for each in findings if locator.presence(each) in ("here", "edited")]

@@ -53,9 +53,8 @@ class FileDiff:
     @cached_property
     def samples(self) -> tuple[TableSample | None, TableSample | None]:
         """The samples that stand for the removed and for the added rows of a table of data, where they are many."""
-        return sample_of(self.old, self.removed) if self.old else None, sample_of(
-            self.new, self.added
-        ) if self.new else None
+        removed = sample_of(self.old, self.removed) if self.old else None
+        return removed, sample_of(self.new, self.added) if self.new else None
 
     @property
     def shown_as(self) -> str | None:
@@ -77,6 +76,7 @@ class Diff:
     after: Index
     files: list[FileDiff] = field(default_factory=list)
     skipped: list[FileAccount] = field(default_factory=list)
+    unchanged: list[FileDiff] = field(default_factory=list)  # the skipped ones in which nothing that matters differs
 
 
 def read_diff(entries: list[ChangedPath], before: Index, after: Index, *, gated: bool) -> Diff:
@@ -110,7 +110,7 @@ def read_diff(entries: list[ChangedPath], before: Index, after: Index, *, gated:
     }
     unchanged |= {file: "only white space changed" for file in reformatted if not file.renamed_from}
     diff.skipped += [FileAccount(path=file.path, status="skipped", reason=reason) for file, reason in unchanged.items()]
-    diff.files = [file for file in diff.files if file not in unchanged]
+    diff.files, diff.unchanged = [file for file in diff.files if file not in unchanged], list(unchanged)
     diff.skipped += _hidden_context(diff) if gated else []
     return diff
 

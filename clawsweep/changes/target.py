@@ -12,6 +12,7 @@ from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.source.index import Index
 from clawsweep.source.languages import is_source
 from clawsweep.state.features import Feature
+from clawsweep.state.findings import code_digest
 from clawsweep.state.runs import FileAccount
 from clawsweep.state.store import Store
 from clawsweep.workspace import Workspace
@@ -43,6 +44,12 @@ class Target:
         if self.change:
             return self.change.branch
         return self.workspace.git.branch() if self.workspace.git else None
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """By path, the digest of each file's text, by which a report tells whether the review is of other code."""
+        files = [*self.files, *(self.diff.unchanged if self.diff else ())]
+        return {file.path: code_digest(file.new and file.new.text) for file in files}
 
     def is_committed(self, path: str) -> bool:
         """Return whether the file under review equals its version in the head commit."""

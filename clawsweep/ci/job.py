@@ -70,8 +70,8 @@ def run_job(
     if by_event:
         change = event.change(workspace.require_git("`ci` without --all or --limit"), gated=bool(request.fail_on))
         request = request._replace(change=change, features=None if change else FeatureChoice(everything=True))
-    if isinstance(event, PullRequest) and request.change:
-        request = request._replace(intent=request.intent or event.pull.description)
+    elif isinstance(event, PullRequest) and request.change:
+        request = request._replace(change=request.change._replace(description=event.pull.description))
     initialised = not workspace.store.has(Project, "project")
     mapped = _map(workspace)
     result = review(workspace, request, progress=progress, approve=approve)

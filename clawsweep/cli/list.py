@@ -1,5 +1,6 @@
 """`clawsweep list`."""
 
+import logging
 from typing import Any
 
 import click
@@ -8,10 +9,13 @@ from clawsweep.api import results
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import filter_options
 from clawsweep.cli.session import Session
+from clawsweep.cli.status import print_state
 from clawsweep.output.plain import finding_line
 from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.findings import Finding
 from clawsweep.text import plural
+
+log = logging.getLogger(__name__)
 
 
 @click.command("list", cls=Command)
@@ -21,25 +25,29 @@ def command(**options: Any) -> None:
     session, filters = Session(), results.Filters(**options)
     listing = results.findings(session.workspace, filters)
     findings = [each for each in listing.findings if filters.status or each.status in UNRESOLVED]
+    if session.on_terminal and not (findings or filters.as_flags()):
+        print_state(session)
+        return
+    warnings = results.warnings(session.workspace)
     if session.json:
         items = results.summaries(session.workspace, findings)
-        session.emit({"findings": len(items), "elsewhere": listing.elsewhere, "items": items})
-    elif session.on_terminal:
-        _print_table(session, findings, filters)
+        session.emit({"findings": len(items), "elsewhere": listing.elsewhere, "warnings": warnings, "items": items})
+        return
+    if session.on_terminal:
+        _print_table(session, findings, filters.as_flags())
     else:
         click.echo("".join(f"{finding_line(each)}\n" for each in findings), nl=False)
+    for warning in warnings:
+        log.warning("%s", warning)
 
 
-def _print_table(session: Session, findings: list[Finding], filters: results.Filters) -> None:
-    from clawsweep.output.terminal import make_console, print_lines, print_status
+def _print_table(session: Session, findings: list[Finding], flags: str) -> None:
+    from clawsweep.output.terminal import make_console, print_lines
 
-    console, flags = make_console(session.color), filters.as_flags()
+    console = make_console(session.color)
     if findings:
         print_lines(console, findings)
         count = plural(len(findings), "finding") + (f" with {flags}" if flags else "")
         console.print(f"\n{count}. Read one with `clawsweep show {findings[0].short_id}`.")
-    elif flags:
-        console.print(f"No finding matches {flags}.")
     else:
-        state = results.status(session.workspace)
-        print_status(console, findings, state.scope, state.next_command)
+        console.print(f"No finding matches {flags}.")

@@ -5,11 +5,11 @@ from typing import get_args
 import click
 
 from clawsweep.api import results
-from clawsweep.api.worktree import fix_command
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.session import Session
+from clawsweep.cli.status import print_state
 from clawsweep.output.plain import plain_finding
-from clawsweep.state.enums import UNRESOLVED, FindingStatus
+from clawsweep.state.enums import FindingStatus
 from clawsweep.state.findings import Finding, work_order
 
 
@@ -34,9 +34,11 @@ def command(status: str, project: str | None) -> None:
 def _print(session: Session, finding: Finding | None, status: str) -> None:
     from clawsweep.output.terminal import make_console, print_finding
 
-    if finding is None:
-        click.echo(f"No finding is {status}. `clawsweep status` says what has been reviewed.")
-        return
     workspace = session.workspace
-    step = fix_command(workspace, finding.id) if status in UNRESOLVED else f"clawsweep show {finding.short_id}"
-    print_finding(make_console(session.color), workspace.root, finding, step)
+    if finding:
+        step = results.next_commands(workspace, [finding]).get(finding.id, f"clawsweep show {finding.short_id}")
+        print_finding(make_console(session.color), workspace.root, finding, step)
+    elif status == "open":
+        print_state(session)
+    else:
+        click.echo(f"No finding is {status}.")

@@ -9,9 +9,8 @@ from typing import Any
 
 import click
 
-from clawsweep.api.results import summaries
-from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResult, announce, in_work_tree, review
-from clawsweep.api.worktree import fix_command
+from clawsweep.api.results import next_commands, summaries
+from clawsweep.api.reviews import Approver, Estimate, ReviewRequest, ReviewResult, announce, review
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
 from clawsweep.output.plain import account_lines, plain_review
@@ -98,9 +97,9 @@ def next_step(session: Session, outcome: ReviewResult) -> str:
     """The command to suggest after a review."""
     if outcome.waiting:
         return shlex.join(["clawsweep", *outcome.run.args])
-    if first := outcome.open_findings[:1]:
-        is_here = in_work_tree(session.workspace, first)
-        return fix_command(session.workspace, first[0].id) if is_here else f"clawsweep show {first[0].id}"
+    if outcome.open_findings:
+        first = outcome.open_findings[0]
+        return next_commands(session.workspace, [first]).get(first.id, f"clawsweep show {first.id}")
     if outcome.run.coverage["unreviewed"]:
         return "clawsweep doctor"
     return "clawsweep review --all" if outcome.features_left else "clawsweep status"
@@ -127,9 +126,7 @@ def print_outcome(
         notes += _WITHOUT_A_CHANGE
     if outcome.features_left:
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
-    fixable = in_work_tree(session.workspace, (each for each in findings if each.is_serious)) if findings else []
-    command = fix_command(session.workspace, "ID") if fixable else ""
-    commands = {each.id: command.replace("ID", each.id) for each in fixable}
+    commands = next_commands(session.workspace, [each for each in findings if each.is_serious])
     if session.on_terminal:
         from clawsweep.output.terminal import make_console, print_whole_review
 

@@ -5,13 +5,11 @@ from typing import Any
 import click
 
 from clawsweep.api import results
-from clawsweep.api.worktree import fix_command
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import id_arguments
 from clawsweep.cli.session import Session
 from clawsweep.output.markdown import markdown_finding
 from clawsweep.output.summaries import finding_summary
-from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.findings import Finding
 
 
@@ -53,8 +51,4 @@ def _as_json(session: Session, details: results.FindingDetails) -> dict[str, Any
 
 
 def _next(session: Session, finding: Finding) -> str:
-    if finding.status not in UNRESOLVED:
-        return "clawsweep next"
-    if finding.code_changed:
-        return f"clawsweep revalidate --finding {finding.id}"
-    return fix_command(session.workspace, finding.id)
+    return results.next_commands(session.workspace, [finding]).get(finding.id, "clawsweep next")

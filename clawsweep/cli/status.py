@@ -12,10 +12,10 @@ from clawsweep.output import escape
 def command() -> None:
     """Say what has been reviewed, what is open, and what to do next."""
     session = Session()
-    state = results.status(session.workspace)
     if session.on_terminal:
-        _print(session, state)
+        print_state(session, heading=True)
         return
+    state = results.status(session.workspace)
     session.emit(
         {
             "project": state.name,
@@ -34,10 +34,12 @@ def command() -> None:
     )
 
 
-def _print(session: Session, state: results.ProjectStatus) -> None:
+def print_state(session: Session, *, heading: bool = False) -> None:
+    """Prints the status on a terminal. Other commands call it when they have no finding to show."""
     from clawsweep.output.terminal import make_console, print_status
 
-    console = make_console(session.color)
-    where = [state.name, state.branch and f"on {state.branch}", state.dirty and "with uncommitted changes"]
-    console.print(escape.line(", ".join(part for part in where if part)), style="bold")
+    console, state = make_console(session.color), results.status(session.workspace)
+    if heading:
+        where = [state.name, state.branch and f"on {state.branch}", state.dirty and "with uncommitted changes"]
+        console.print(escape.line(", ".join(part for part in where if part)), style="bold")
     print_status(console, state.findings, state.scope, state.next_command)

@@ -14,6 +14,7 @@ from clawsweep.api import results
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import id_arguments
 from clawsweep.cli.session import Session, scalar_lines
+from clawsweep.cli.status import print_state
 from clawsweep.errors import ClawsweepError
 from clawsweep.output import escape
 from clawsweep.secrets import mask
@@ -69,6 +70,9 @@ def _step_through(session: Session, ids: Sequence[str]) -> None:
         (each for each in results.findings(workspace).findings if each.status in UNRESOLVED),
         key=lambda each: (not each.dispute, work_order(each)),
     )
+    if not findings:
+        print_state(session)
+        return
     for number, finding in enumerate(findings, 1):
         print_finding(make_console(session.color), workspace.root, finding)
         if not _decide(session, finding, f"{number}/{len(findings)}  {_KEYS}"):

@@ -99,7 +99,8 @@ class KnownFindings:
                 line = f"{finding.id} {place.location} [{finding.category}] {finding.title}"
                 if self.is_excused(finding):
                     agreed = self._binding.get(finding.id)
-                    notes = [agreed.note] if agreed else [entry.note for entry in finding.history if entry.note]
+                    decisions = (entry.note for entry in finding.history if entry.note and entry.kind != "dispute")
+                    notes = [agreed.note] if agreed else list(decisions)
                     line += f" (dismissed as {finding.status}: {notes[-1] if notes and notes[-1] else 'no note'})"
                 lines.append(mask(squeeze(line))[:600])
         return lines

@@ -13,6 +13,7 @@ from clawsweep.repo.snapshots import Revision, Snapshot, WorkTree
 from clawsweep.secrets import MASK
 from clawsweep.source.excerpts import Span
 from clawsweep.source.index import WORD, Index, SourceFile
+from clawsweep.state.enums import UNRESOLVED
 from clawsweep.state.findings import Evidence, Finding, Sighting, code_digest
 from clawsweep.text import compact, decode
 from clawsweep.workspace import Workspace
@@ -62,6 +63,12 @@ class Locator:
             return "elsewhere"
         is_taken_back = finding.place and self._is_as_before(finding, finding.place.path)
         return "gone" if origin == "deleted" or is_taken_back or not self._stand_in(finding) else "edited"
+
+    def lacks(self, finding: Finding) -> bool:
+        """Returns whether the finding is open, and its code is on another branch or gone."""
+        # clawpatch stored quotes that need not be exact, so a missing one says nothing of its findings.
+        is_known = finding.status in UNRESOLVED and finding.last_seen is not None
+        return is_known and self.presence(finding) in ("elsewhere", "gone")
 
     def place(self, finding: Finding) -> Evidence | None:
         """Returns the finding's place with its present path and lines, or None where the cited code is not here."""
@@ -250,7 +257,7 @@ class Locator:
 
 def file_digest(files: Snapshot, path: str) -> str:
     """Returns the digest of a file's text, which is the same for a missing file and an empty one."""
-    return code_digest(decode(files.read(path) or b""))
+    return code_digest(decode(files.content(path) or b""))
 
 
 def _is_telling(place: Evidence) -> bool:

@@ -40,12 +40,7 @@ def list_findings(workspace: Workspace, filters: Filters | None = None, locator:
     locator = locator or Locator(workspace)
     matching = filter_findings(workspace, filters or Filters(), locator)
     locator.prepare(matching)
-    # clawpatch stored quotes that need not be exact, so a missing one says nothing of its findings.
-    here = [
-        _placed(each, locator)
-        for each in matching
-        if each.status not in UNRESOLVED or not each.last_seen or locator.presence(each) in ("here", "edited")
-    ]
+    here = [_placed(each, locator) for each in matching if not locator.lacks(each)]
     return Listing(here, len(matching) - len(here))
 
 
@@ -71,7 +66,8 @@ def filter_findings(workspace: Workspace, filters: Filters, locator: Locator | N
 def find_finding(workspace: Workspace, finding_id: str) -> Finding:
     """Returns one finding with the status and place that it has in this work tree."""
     stored, locator = workspace.store.find(Finding, finding_id), Locator(workspace)
-    return _placed(_with_present_status([stored], locator)[0], locator)
+    [finding] = _with_present_status([stored], locator)
+    return _placed(finding, locator).model_copy(update={"code_elsewhere": locator.lacks(finding)})
 
 
 def features_of(workspace: Workspace, findings: Iterable[Finding]) -> dict[str, Feature]:

@@ -8,7 +8,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from clawsweep.output.escape import clip, code_block, code_span, line, markdown_line, markdown_prose
-from clawsweep.output.plain import coverage_line, finding_prose, finding_tags, usage_line, verdict_line
+from clawsweep.output.plain import coverage_line, finding_prose, finding_tags, notable_files, usage_line, verdict_line
 from clawsweep.output.report import Site
 from clawsweep.state.enums import SEVERITIES, Severity
 from clawsweep.state.findings import Finding
@@ -123,12 +123,8 @@ def _headline(review: ReviewSummary) -> str:
 
 def _account(review: ReviewSummary) -> str:
     run = review.run
-    passed_over = sorted(
-        (file for file in run.files if file.status in ("skipped", "failed")), key=lambda file: not file.gap
-    )
-    files = [
-        f"{code_span(clip(file.path, 150))}: {file.status} ({markdown_line(file.reason or '')})" for file in passed_over
-    ]
+    groups = notable_files(run).items()
+    files = [f"{code_span(clip(path, 150))}: {markdown_line(why)}" for why, paths in groups for path in paths]
     dismissals = [markdown_line(clip(each, 150)) for each in review.new_dismissals]
     dropped = f" {plural(len(run.dropped), 'finding')} dropped as unproven or refuted." if run.dropped else ""
     model = " ".join(filter(None, [run.provider, run.model]))
@@ -136,7 +132,7 @@ def _account(review: ReviewSummary) -> str:
         "---",
         dismissals and f"**Dismissed by this change**\n\n{_list(dismissals)}",
         f"**Coverage:** {coverage_line(run)}.{dropped}",
-        files and _folded(f"{plural(len(files), 'file')} not reviewed", _list(files)),
+        files and _folded(f"{plural(len(files), 'file')} not read in full", _list(files)),
         f"**Usage:** {markdown_line(f'{model}, {usage_line(run.usage)}')}, {run.seconds:.1f} s.",
     ]
     return "\n\n".join(block for block in blocks if block)

@@ -1,12 +1,16 @@
 """The Markdown of `report` and `show`. Scripts search for its headings and `key: value` lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
 from clawsweep.output.escape import code_block, code_span, line, markdown_line, markdown_prose
+from clawsweep.output.plain import notable_files
 from clawsweep.output.report import Report
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding, HistoryEntry
 from clawsweep.state.patches import CommandResult, PatchAttempt
+
+_MOST_PATHS = 50
 
 
 def markdown_report(report: Report) -> str:
@@ -14,6 +18,8 @@ def markdown_report(report: Report) -> str:
     blocks = ["# clawsweep report", f"findings: {len(report.findings)}"]
     blocks += [f"**Warning:** {markdown_prose(line(warning))}" for warning in scope.warnings]
     blocks.append(markdown_prose(line(" ".join(scope.sentences))))
+    if groups := scope.run and notable_files(scope.run):
+        blocks.append(_listed("files not read in full", starmap(_file_group, groups.items())))
     for finding, feature in report.with_features():
         blocks.append(f"## {finding.severity}: {markdown_prose(line(finding.title))}")
         blocks.append(f"{_facts(finding, feature)}\nnext: {_next('show', finding)}")
@@ -27,6 +33,7 @@ def markdown_finding(
 ) -> str:
     """Returns one finding in full, with its patches and history."""
     blocks = [f"# {markdown_prose(line(finding.title))}", f"severity: {finding.severity}\n{_facts(finding, feature)}"]
+    blocks += ["code: not in this work tree"] * finding.code_elsewhere
     blocks.append(_listed("evidence", map(_quoted, finding.evidence)))
     blocks += [f"reasoning:\n{markdown_prose(finding.reasoning)}", *_advice(finding)]
     if feature:
@@ -66,6 +73,11 @@ def _document(blocks: Iterable[str]) -> str:
 def _listed(label: str, items: Iterable[str]) -> str:
     lines = [item.replace("\n", "\n  ") for item in items]
     return "\n- ".join([f"{label}:", *(lines or ["none"])])
+
+
+def _file_group(why: str, paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - _MOST_PATHS:,} more" if len(paths) > _MOST_PATHS else ""
+    return f"{markdown_line(why)}: {', '.join(map(code_span, paths[:_MOST_PATHS]))}{more}"
 
 
 def _next(command: str, finding: Finding) -> str:

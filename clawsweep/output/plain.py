@@ -110,16 +110,19 @@ def usage_line(usage: Usage) -> str:
     return ", ".join(parts)
 
 
+def notable_files(run: Run) -> dict[str, list[str]]:
+    """Returns the paths that the model did not read as they are, grouped by what happened to them. Gaps come first."""
+    groups = defaultdict(list)
+    for file in sorted(run.files, key=lambda file: not file.gap):
+        if file.status == "waiting" or (file.reason and file.status != "unreviewed"):
+            groups[f"{file.status} ({file.reason})" if file.reason else file.status].append(file.path)
+    return groups
+
+
 def account_lines(run: Run, dismissed: int, *, show_dropped: bool) -> list[str]:
     """Returns the lines that account for a run's files, dropped findings, calls and time."""
     lines = [f"Coverage: {coverage_line(run)}."] if run.files else []
-    groups = defaultdict(list)
-    for account in run.files:
-        if account.status in ("skipped", "failed", "waiting"):
-            groups[account.status if account.status == "waiting" else f"{account.status} ({account.reason})"].append(
-                account.path
-            )
-    for why, paths in groups.items():
+    for why, paths in notable_files(run).items():
         more = f" and {len(paths) - _MOST_PATHS:,} more (see --json)" if len(paths) > _MOST_PATHS else ""
         lines.append(f"  {escape.line(why)}: {escape.line(', '.join(paths[:_MOST_PATHS]))}{more}")
     if dismissed:

@@ -50,14 +50,21 @@ class Scope(NamedTuple):
             if not self.only_run:
                 said.append("Findings of earlier reviews are included.")
         if self.features:
-            counts = Counter(self.features.values())
-            edited = f", and {counts['edited']:,} more before their last edit" if counts["edited"] else ""
-            said.append(f"{counts['reviewed']:,} of {plural(len(self.features), 'feature')} reviewed in full{edited}.")
+            said.append(self._audited())
         if self.filters:
             said.append(f"Filter: `{self.filters}`. It hides {plural(self.filtered_out, 'finding')}.")
         if self.elsewhere:
             said.append(f"Left out: {plural(self.elsewhere, 'finding')} of other branches, or of code that is gone.")
         return said
+
+    @property
+    def brief(self) -> str:
+        """The last review in one sentence, and how much an audit has covered."""
+        if not (run := self.run):
+            return ""
+        by = f", by {reviewer_of(run)}" if run.provider else ""
+        audited = self._audited() if "reviewed" in self.features.values() or not run.base_sha else ""
+        return f"Last review: {_subject(run)}{by}, {run.started_at[:10]}. {audited}".strip()
 
     def as_json(self) -> dict[str, Any]:
         fields = {"run_id", "subject", "branch", "head_sha", "base_sha", "provider", "model", "started_at"}
@@ -73,6 +80,11 @@ class Scope(NamedTuple):
             "text": " ".join(self.sentences),
         }
 
+    def _audited(self) -> str:
+        counts = Counter(self.features.values())
+        edited = f", and {counts['edited']:,} more before their last edit" if counts["edited"] else ""
+        return f"{counts['reviewed']:,} of {plural(len(self.features), 'feature')} reviewed in full{edited}."
+
     def _other_code(self) -> str:
         opening = f"The review is of other code than is here now{f' ({self.at_hand})' if self.at_hand else ''}"
         if (paths := self.changed_since) is None:
@@ -81,11 +93,14 @@ class Scope(NamedTuple):
         return f"{opening}: {', '.join(paths[:_MOST_PATHS])}{more} changed." if paths else ""
 
 
-def _describe(run: Run) -> str:
+def _subject(run: Run) -> str:
     features = plural(len(run.claimed_feature_ids), "feature")
-    subject = run.subject or ("a change" if run.base_sha else features)  # older records name none
+    return run.subject or ("a change" if run.base_sha else features)  # older records name none
+
+
+def _describe(run: Run) -> str:
     parts = [
-        subject + (f" on branch {run.branch}" if run.branch else ""),
+        _subject(run) + (f" on branch {run.branch}" if run.branch else ""),
         run.head_sha and f"at commit {run.head_sha[:10]}" + (f" (base {run.base_sha[:10]})" if run.base_sha else ""),
         run.provider and f"by {reviewer_of(run)}",
         f"on {run.started_at[:10]} at {run.started_at[11:16]} UTC",

@@ -1,7 +1,7 @@
 """Reviews, findings and status as a person sees them on a terminal."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 from rich.syntax import Syntax
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from clawsweep.output import escape
@@ -24,6 +24,7 @@ from clawsweep.state.patches import PatchAttempt
 from clawsweep.state.runs import Run
 from clawsweep.text import compact, decode, plural, split_lines
 
+Row = tuple[str, RenderableType]  # a label and its text
 _SEVERITY_STYLES = {"critical": "bold reverse red", "high": "bold red", "medium": "bold yellow", "low": "bold cyan"}
 _WIDEST = 110
 _AROUND = 2
@@ -86,8 +87,8 @@ def print_lines(console: Console, findings: Sequence[Finding]) -> None:
         console.print(line, no_wrap=True, overflow="ellipsis")
 
 
-def print_finding(console: Console, root: Path, finding: Finding, command: str = "") -> None:
-    """Prints a finding with its code, and the command to type next."""
+def print_finding(console: Console, root: Path, finding: Finding, command: str = "", more: Sequence[Row] = ()) -> None:
+    """Prints a finding with its code, any further rows, and the command to type next."""
     place = finding.place
     severity = Text(finding.severity.upper(), _SEVERITY_STYLES[finding.severity])
     console.print(Text.assemble(severity, " ", (escape.line(finding.title), "bold")), width=_width(console))
@@ -95,16 +96,20 @@ def print_finding(console: Console, root: Path, finding: Finding, command: str =
     console.print(Text.assemble((where, "cyan"), (f"  {tags}  {finding.short_id}", "dim")), soft_wrap=True)
     if place and place.quote:
         console.print(Padding(_excerpt(root, place), (0, 0, 0, 1)), width=_width(console))
-    rows = [(label, Text(escape.line(text))) for label, text in finding_prose(finding).items()]
-    _print_rows(console, [*rows, ("Next", Text(command, "green"))] if command else rows)
+    prose = [(label, Text(escape.line(text))) for label, text in finding_prose(finding).items()]
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for row in (*prose, *more, *[("Next", Text(escape.line(command), "green"))] * bool(command)):
+        grid.add_row(*row)
+    console.print(Padding(grid, (0, 0, 1, 2)), width=_width(console))
 
 
 def print_details(
     console: Console, root: Path, finding: Finding, patches: Sequence[PatchAttempt], command: str
 ) -> None:
     """Prints a finding, then its patches with their diffs, and its history."""
-    print_finding(console, root, finding)
-    rows: list[tuple[str, RenderableType]] = []
+    rows: list[Row] = []
+    if finding.code_elsewhere:
+        rows.append(("Note", Text("This code is not in your work tree.")))
     if finding.suggested_regression_test:
         rows.append(("Test", Text(escape.line(finding.suggested_regression_test))))
     for patch in patches:
@@ -118,7 +123,7 @@ def print_details(
         event = f"{entry.created_at[:10]} {entry.kind}" + (f", now {entry.status}" if entry.status else "")
         why = entry.note or entry.reasoning
         rows.append(("" if number else "History", Text(escape.line(f"{event}: {why}" if why else event))))
-    _print_rows(console, [*rows, ("Next", Text(command, "green"))])
+    print_finding(console, root, finding, command, rows)
 
 
 def print_status(console: Console, findings: Sequence[Finding], scope: Scope, command: str) -> None:
@@ -135,21 +140,12 @@ def print_status(console: Console, findings: Sequence[Finding], scope: Scope, co
     for warning in scope.warnings:
         console.print(escape.line(warning), style="yellow", width=_width(console))
     if scope.run:
-        console.print(escape.line(" ".join(scope.sentences)), style="dim", width=_width(console))
+        console.print(escape.line(scope.brief), style="dim", width=_width(console))
     console.print(Text.assemble("Next: ", (command, "green")))
 
 
 def _width(console: Console) -> int:
     return min(console.width, _WIDEST)
-
-
-def _print_rows(console: Console, rows: Iterable[tuple[str, RenderableType]]) -> None:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for row in rows:
-        grid.add_row(*row)
-    console.print(Padding(grid, (0, 0, 1, 2)), width=_width(console))
 
 
 def _excerpt(root: Path, place: Evidence) -> RenderableType:

@@ -26,7 +26,6 @@ from clawsweep.review.root_causes import one_for_each_cause
 from clawsweep.review.selection import NO_MODEL, record_reviewed
 from clawsweep.secrets import mask
 from clawsweep.state.features import Project
-from clawsweep.state.findings import code_digest
 from clawsweep.state.runs import FileAccount, Run, RunError
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace
@@ -146,7 +145,7 @@ def _described(run: Run, plan: Plan, answers: _Answers, cached: set[str]) -> Run
     run.branch, run.subject, run.shard = target.branch, target.subject, features.shard if features else None
     run.provider, run.model, run.usage = runner.name, runner.model, runner.usage
     run.claimed_feature_ids = [feature.id for feature in target.features]
-    run.digests = {file.path: code_digest(file.new.text if file.new else None) for file in target.files}
+    run.digests = target.digests
     summaries = [(each.made_at, each.summary) for each in answers.results.values() if each.summary and target.change]
     run.summary = max(summaries, default=(None, None))[1]
     accounts = {account.path: account for account in (*plan.skipped, *_accounts(plan, answers, cached))}

@@ -87,6 +87,7 @@ class Finding(Dated):
     revalidated_against: str | None = None  # digest of the code and context at the last revalidation
     changed_by_fix: list[str] | None = None  # the parts of its code that its fix changed: see findings/status.py
     code_changed: bool = Field(default=False, exclude=True)  # in a list: its cited lines have been edited since
+    code_elsewhere: bool = Field(default=False, exclude=True)  # when it is shown: its code is not in the work tree
 
     @property
     def id(self) -> str:

@@ -1,6 +1,7 @@
 """Which commits `ci` reviews, and where it shows what it found."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -195,3 +196,15 @@ def test_gitlab_pipelines(host, pipeline):
     assert job.reviewed_paths("-o", "gl-code-quality-report.json") == ["app.py"]
     [item] = json.loads(job.clone.read("gl-code-quality-report.json"))
     assert item["location"] == {"path": "app.py", "lines": {"begin": 20}}
+
+
+def test_waiting_for_answers_is_exit_10_and_neither_a_pass_nor_an_error(host):
+    host.open_pull()
+    job = host.pull_job()
+    done = job.ci("--fail-on", "high", "--json", "-o", "out.sarif", provider="handoff", status=10)
+    assert "waits for answers" in job.summary
+    assert not re.search("error|fail|CAUTION", done.stderr + job.summary)
+    assert '"executionSuccessful": false' in job.clone.read("out.sarif")
+    [waiting] = json.loads(done.stdout)["waiting"]
+    Path(waiting["answer"]).write_text('{"summary": null, "findings": [], "resolved": [], "need": []}')
+    job.ci("--fail-on", "high", provider="handoff")

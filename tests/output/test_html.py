@@ -175,14 +175,15 @@ def test_the_address_holds_the_view(show):
     page.select_option("#category", "bug")
     page.click(".tile[value=feat_app]")
     address = page.url
+    page.go_back()
+    expect(titles).to_have_text(["Problem 1", "Problem 3"])
+    page.go_forward()
     for arrive in (page.reload, lambda: (page.goto("about:blank"), page.go_back()), lambda: page.goto(address)):
         arrive()
         expect(titles).to_have_text(["Problem 1"])
         expect(page.locator("#search")).to_have_value("problem")
         expect(page.locator("#category")).to_have_value("bug")
         expect(page.locator("#severities .high")).to_have_attribute("aria-pressed", "true")
-    page.go_back()
-    expect(titles).to_have_text(["Problem 1", "Problem 3"])
 
 
 def test_a_link_opens_its_finding_or_says_that_there_is_none(show):

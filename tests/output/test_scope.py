@@ -83,3 +83,21 @@ def test_the_report_of_a_change_holds_only_its_findings(project, tmp_path):
         result = project.json("ci", "--provider", "mock", "--since", "HEAD~1", "-o", tmp_path / name)
         text = (tmp_path / name).read_text()
         assert (result["reportFindings"], "Marker bug found" in text, "only this change" in text) == (0, False, True)
+
+
+def notebook(code, output=""):
+    cell = {"cell_type": "code", "source": [code], "outputs": [{"output_type": "stream", "text": [output]}]}
+    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}, indent=1)
+
+
+def test_the_account_names_tables_notebooks_and_white_space_and_knows_when_they_are_edited(project, tmp_path):
+    spaced, rows = CALC.replace(" / ", "  /  "), "".join(f"{number},name {number}\n" for number in range(5000))
+    project.branch({"calc.py": CALC}, {"calc.py": spaced, "rows.csv": f"id,name\n{rows}", "a.ipynb": notebook("x = 1")})
+    printed = project.run("ci", "--provider", "mock", env={"GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}).stdout
+    reports = (report(open_workspace(project.root), form=form).text for form in ("markdown", "html"))
+    for text in (printed, (tmp_path / "summary").read_text(), *reports):
+        assert all(each in text for each in ("its shape and a sample", "its code cells", "only white space changed"))
+    project.write({"a.ipynb": notebook("x = 1", "another output")})
+    assert scope(project)["current"]
+    project.write({"calc.py": BROKEN, "a.ipynb": notebook("x = 2")})
+    assert "a.ipynb, calc.py changed" in scope(project)["warnings"][0]

@@ -39,34 +39,41 @@ const TONES = {
   quiet: "Reviewed, no findings",
   ...Object.fromEntries(Object.entries(COVERAGE).map(([tone, { label }]) => [tone, label])),
 };
-// In square pixels: the least that can be tapped, and the least that holds a label.
-const [SMALLEST_TILE, LABELLED_TILE] = [500, 5200];
-const MOST_ENLARGED = 0.3; // of the map
+const SMALLEST_TILE = 500; // square pixels: the least that can be tapped
+const [LIFTED_WIDTH, LIFTED_HEIGHT, LIFTED_ROWS] = [110, 60, 2];
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 // Draws features by size. The map is one stop for the Tab key, and the arrow keys move within it.
 function drawTreemap(holder, features, chosen, choose) {
   const focused = holder.contains(document.activeElement) && document.activeElement.value;
-  const { clientWidth: width, clientHeight: height } = holder;
-  const tiles = mergeSmallTiles(withAreas(features, width * height)).sort((a, b) => b.area - a.area);
-  const boxes = squarify(tiles.map((tile) => tile.area), width, height);
-  holder.replaceChildren(...tiles.map((tile, index) => treemapTile(tile, boxes[index], chosen, choose)));
+  const tiles = layOutWithLabels(features, holder.clientWidth, holder.clientHeight);
+  holder.replaceChildren(...tiles.map((tile) => treemapTile(tile, chosen, choose)));
   const buttons = [...holder.querySelectorAll("button")];
   const stop = buttons.find((button) => button.value === (focused || chosen)) ?? buttons[0];
   if (stop) stop.tabIndex = 0;
   if (focused) stop?.focus({ preventScroll: true });
 }
 
-// Small features with serious findings grow, the worst first, until they can hold a label.
-function withAreas(features, whole) {
+// Features with serious findings whose tiles are too small for a label are lifted above the map, the worst first.
+function layOutWithLabels(features, width, height) {
+  const whole = layOut(features, width, height);
+  const labelled = new Set(whole.filter(({ box }) => box[2] > 60 && box[3] > 44).map((tile) => tile.id));
+  const perRow = Math.max(Math.floor(width / LIFTED_WIDTH), 1);
+  const cramped = features.filter((feature) => feature.urgency && !labelled.has(feature.id));
+  const lifted = cramped.sort((a, b) => b.urgency - a.urgency).slice(0, perRow * LIFTED_ROWS);
+  if (!lifted.length) return whole;
+  const box = (index) => [((index % perRow) * width) / perRow, Math.floor(index / perRow) * LIFTED_HEIGHT, width / perRow, LIFTED_HEIGHT];
+  const top = Math.ceil(lifted.length / perRow) * LIFTED_HEIGHT;
+  const rest = layOut(features.filter((feature) => !lifted.includes(feature)), width, height - top, top);
+  return [...lifted.map((feature, index) => ({ ...feature, box: box(index) })), ...rest];
+}
+
+// Returns tiles whose areas are in proportion to their features' sizes, each with its box.
+function layOut(features, width, height, top = 0) {
   const weight = (feature) => feature.size || feature.files || 1;
-  const scale = whole / features.reduce((sum, feature) => sum + weight(feature), 0);
-  let spare = whole * MOST_ENLARGED;
-  return features.toSorted((a, b) => b.urgency - a.urgency).map((feature) => {
-    const area = weight(feature) * scale;
-    const grows = feature.urgency && area < LABELLED_TILE && (spare -= LABELLED_TILE - area) > 0;
-    return { ...feature, area: grows ? LABELLED_TILE : area };
-  });
+  const scale = (width * height) / features.reduce((sum, feature) => sum + weight(feature), 0);
+  const tiles = mergeSmallTiles(features.map((feature) => ({ ...feature, area: weight(feature) * scale }))).sort((a, b) => b.area - a.area);
+  return squarify(tiles.map((tile) => tile.area), width, height).map(([x, y, ...size], index) => ({ ...tiles[index], box: [x, y + top, ...size] }));
 }
 
 // Features too small to draw share one tile for each tone, so that every tone keeps its area.
@@ -80,7 +87,8 @@ function mergeSmallTiles(tiles) {
   return [...tiles.filter((tile) => tile.area >= SMALLEST_TILE), ...merged];
 }
 
-function treemapTile(tile, [x, y, width, height], chosen, choose) {
+function treemapTile(tile, chosen, choose) {
+  const [x, y, width, height] = tile.box;
   const size = tile.size && `${number(Math.ceil(tile.size / 1000))} kB`;
   const facts = [plural(tile.files, "file"), size, COVERAGE[tile.coverage]?.label, tile.count && plural(tile.count, "finding")];
   const title = `${tile.title}\n${facts.filter(Boolean).join(" · ")}`;

@@ -14,7 +14,7 @@ const unresolved = findings.filter(isUnresolved);
 
 const NO_FILTERS = { search: "", severity: "", status: "any", category: "", confidence: "", feature: "" };
 const FIRST_FILTERS = { ...NO_FILTERS, status: unresolved.length || !data.filter ? "unresolved" : "any" };
-const FIRST_VIEW = { ...FIRST_FILTERS, order: "", colour: findings.length ? "findings" : "coverage", finding: "" };
+const FIRST_VIEW = { ...FIRST_FILTERS, order: "", colour: findings.length || data.hidden.length ? "findings" : "coverage", finding: "" };
 
 function currentView() {
   const fragment = location.hash.slice(1);
