@@ -91,9 +91,8 @@ def next_commands(workspace: Workspace, findings: Sequence[Finding]) -> dict[str
     for each in (each for each in findings if each.status in UNRESOLVED):
         branch = each.last_seen and each.last_seen.branch
         if not locator.lacks(each):
-            commands[each.id] = ("clawsweep revalidate --finding ID" if each.code_changed else fix()).replace(
-                "ID", each.id
-            )
+            command = "clawsweep revalidate --finding ID" if each.code_changed else fix()
+            commands[each.id] = command.replace("ID", each.id)
         elif branch and can_switch(branch):
             commands[each.id] = shlex.join(["git", "switch", branch])
     return commands

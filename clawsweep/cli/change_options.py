@@ -77,4 +77,4 @@ def _choice(given: dict[str, Any]) -> ChangeChoice:
 def _read_patch(file: IO[bytes]) -> PatchFile:
     if len(content := file.read(MAX_PATCH_BYTES + 1)) > MAX_PATCH_BYTES:
         raise click.UsageError(f"--patch is over the limit of {MAX_PATCH_BYTES:,} bytes.")
-    return PatchFile("on standard input" if file.name == "<stdin>" else Path(file.name).name, content)
+    return PatchFile("on standard input" if file.fileno() == 0 else Path(file.name).name, content)

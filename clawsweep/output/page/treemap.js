@@ -95,7 +95,7 @@ function treemapTile(tile, chosen, choose) {
   const hasRoom = width > 44 && height > 24;
   const showsCount = tile.count && (hasRoom ? height > 44 : width > 20 && height > 22);
   // Titles start alike, so a small tile shows the end of its own.
-  const isSmall = tile.id && width * height < 2 * LABELLED_TILE;
+  const isSmall = tile.id && width * height < 2 * LIFTED_WIDTH * LIFTED_HEIGHT;
   const label = hasRoom && element("span", {}, isSmall ? tile.title.replace(/^.*[ /](?=.)/, "…") : tile.title);
   if (label) label.style.webkitLineClamp = Math.floor((height - (showsCount ? 28 : 8)) / 16);
   const button = { type: "button", value: tile.id, tabIndex: -1, ariaPressed: tile.id === chosen, onclick: (event) => choose(tile.id, event) };
