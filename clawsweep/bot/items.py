@@ -1,17 +1,21 @@
 """Fetches and parses a repository's items: its issues and pull requests, which GitHub lists together."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import GitHub, Json
 from clawsweep.forge.github.comments import author_of
+from clawsweep.text import plural
 
 Kind = Literal["issue", "pull_request"]
 MAX_PAGES = 250
 _CLOSING_WORD = r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +85,26 @@ def open_items(github: GitHub, max_pages: int = MAX_PAGES) -> Iterator[Item]:
             yield parse_item(raw)
 
 
+def oldest_open_items(github: GitHub, max_pages: int) -> list[Item]:
+    """Return the open items that fit into `max_pages`, with a warning if there are more."""
+    items = []
+    try:
+        for item in open_items(github, max_pages):
+            items.append(item)
+    except ClawsweepError as error:
+        if error.code != "too-many-pages":
+            raise
+        log.warning("only the oldest %s fit into %s", plural(len(items), "open item"), plural(max_pages, "page"))
+    return items
+
+
 def comments_of(github: GitHub, item: Item) -> list[Json]:
     return list(github.pages(f"issues/{item.number}/comments")) if item.comment_count else []
+
+
+def number_of(comment: Json) -> int:
+    """Return the number of the item that a comment is on."""
+    return int(comment["issue_url"].rpartition("/")[2])
 
 
 def referring_items(timeline: Iterable[Json]) -> list[Item]:
@@ -105,3 +127,8 @@ def numbers_closed_by(repo: str, pull: Item) -> list[int]:
 
 def days_since(time: str) -> float:
     return (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds() / 86_400
+
+
+def time_ago(age: timedelta) -> str:
+    """Return the time that long ago, as GitHub writes times."""
+    return (datetime.now(UTC) - age).strftime("%Y-%m-%dT%H:%M:%SZ")

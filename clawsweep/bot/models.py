@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from clawsweep.bot.config import Lane
@@ -9,6 +10,7 @@ from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import GitHubError
 from clawsweep.providers.answers import A
+from clawsweep.providers.choosing import chosen_name
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.state.config import ProviderConfig
@@ -25,12 +27,12 @@ log = logging.getLogger(__name__)
 def lane_runner(
     bot: Bot, lane: Lane, choice: ProviderChoice, default: ProviderConfig, own_model: str | None = None
 ) -> Runner:
-    """Return the model runner of a lane, chosen by the flags, then the lane's config, then the project's.
+    """Return the model runner of a lane, chosen by the flags, the lane's config, the project's, then the user.
 
     `default`, and the `own_model` that a provider's own flag names, apply only where that provider serves.
     """
     project = bot.workspace.config.provider
-    configured = lane.provider or (project.name if "name" in project.model_fields_set else default.name)
+    configured = lane.provider or chosen_name(ProviderChoice(), project) or default.name
     name = choice.name or configured
     layers = [default] if name == default.name else []
     layers += [project] if name == project.name else []
@@ -59,8 +61,16 @@ def require_ready(runner: Runner) -> None:
 
 def is_no_fault_of_item(error: ClawsweepError) -> bool:
     """Return whether GitHub or the provider cannot serve now, so that the item waits for another run."""
-    outside = (Exit.PROVIDER_UNAVAILABLE, Exit.QUOTA, Exit.USAGE)
-    return isinstance(error, GitHubError) or error.status in outside or error.code == "handoff-pending"
+    outside = (Exit.PROVIDER_UNAVAILABLE, Exit.QUOTA, Exit.USAGE, Exit.WAITING)
+    return isinstance(error, GitHubError) or error.status in outside
+
+
+def waiting_for(prompts: Sequence[ClawsweepError]) -> ClawsweepError | None:
+    """Return the one error, with exit status 10, that names every prompt that `handoff` has left to answer."""
+    if len(prompts) < 2:
+        return prompts[0] if prompts else None
+    hint = "\n".join([*(each.message for each in prompts), prompts[0].hint])
+    return ClawsweepError(f"{len(prompts)} prompts need answers", Exit.WAITING, hint, prompts[0].code)
 
 
 @dataclass
@@ -72,6 +82,7 @@ class ModelCalls:
     cap: int
     kept: int = 1  # for the digest
     failures: list[ClawsweepError] = field(default_factory=list)
+    waiting: dict[str, ClawsweepError] = field(default_factory=dict)  # for `handoff` answers, by subject
     _in_a_row: int = 0
 
     @classmethod
@@ -89,24 +100,28 @@ class ModelCalls:
         self._in_a_row = 0
 
     def ask(self, task: str, subject: str, prompt: str, answer: type[A]) -> A | None:
-        """Return the model's answer, or None after a failure, which is logged and kept."""
+        """Return the model's answer, or None if it is awaited or the call failed. A failure is logged and kept."""
         usage = self.runner.usage
         tokens_in, tokens_out = usage.input_tokens, usage.output_tokens
         try:
             result = self.runner.ask(task, prompt, answer)
         except ClawsweepError as error:
+            if error.status is Exit.WAITING:
+                self.waiting[subject] = error
+                return None
             log.warning("no answer for %s: %s", subject, error.message)
             self.failures.append(error)
-            self._in_a_row += error.code != "handoff-pending"
+            self._in_a_row += 1
             return None
         finally:
-            spent = f"tokens in={usage.input_tokens - tokens_in} out={usage.output_tokens - tokens_out}"
-            self.bot.progress(f"{subject} {spent}")
+            if subject not in self.waiting:
+                spent = {"in": usage.input_tokens - tokens_in, "out": usage.output_tokens - tokens_out}
+                self.bot.progress(f"{subject} tokens", **spent)
         self._in_a_row = 0
         return result
 
-    def raise_if_unusable(self) -> None:
-        """Raise the error of a provider that could not serve. A missing key must not pass for a quiet day."""
-        for error in self.failures:
-            if is_no_fault_of_item(error) and error.code != "budget-spent":
-                raise error
+    @property
+    def error(self) -> ClawsweepError | None:
+        """The error of a provider that could not serve, or that waits. A missing key must not pass for a quiet day."""
+        unusable = (each for each in self.failures if is_no_fault_of_item(each) and each.code != "budget-spent")
+        return next(unusable, None) or waiting_for(list(self.waiting.values()))

@@ -10,6 +10,7 @@ import click
 from clawsweep.bot.config import load_config
 from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
+from clawsweep.cli.bot_output import listener
 from clawsweep.cli.session import Session
 
 Callback = Callable[..., Any]
@@ -40,7 +41,7 @@ def bot_options(command: Callback) -> Callback:
     def gather(target_repo: str | None, bot_config: Path | None, **values: Any) -> Any:
         session = Session()
         config = load_config(session.workspace.root, bot_config)
-        return command(session=session, bot=Bot(session.workspace, config, target_repo, session.listen), **values)
+        return command(session=session, bot=Bot(session.workspace, config, target_repo, listener(session)), **values)
 
     return with_options(
         gather,

@@ -40,11 +40,15 @@ def is_live(dry_run: bool | None) -> bool:
     return os.environ.get("DRY_RUN", "").strip().lower() == "false" if dry_run is None else not dry_run
 
 
-def digest_json(result: DigestResult) -> dict[str, Any]:
+def digest_json(result: DigestResult | None) -> dict[str, Any]:
+    if not result:
+        return {}
     return {"digest": result.digest.text, "fallback": result.digest.fallback, "comment": result.comment}
 
 
-def digest_text(result: DigestResult) -> str:
+def digest_text(result: DigestResult | None) -> str:
+    if not result:
+        return ""
     return f"The digest is at {result.comment}" if result.comment else result.digest.text
 
 
@@ -53,7 +57,7 @@ def digest_text(result: DigestResult) -> str:
 def command(session: Session, bot: Bot, calls: ModelCalls, dry_run: bool | None, lookback_hours: int) -> None:
     """Write the daily digest of issues and pull requests that want a maintainer. A dry run only prints it."""
     result = run_digest(bot, calls, lookback_hours, live=(live := is_live(dry_run)))
-    session.emit(
-        {"dryRun": not live, **digest_json(result), "usage": calls.runner.usage.as_json()}, digest_text(result)
-    )
-    calls.raise_if_unusable()
+    summary = {"dryRun": not live, **digest_json(result), "usage": calls.runner.usage.as_json()}
+    session.emit(summary, digest_text(result))
+    if calls.error:
+        raise calls.error

@@ -9,14 +9,23 @@ from clawsweep.bot.implement import run
 from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
 from clawsweep.cli.bot_options import COUNT, PATH, bot_options, option, remote_option, store_options
+from clawsweep.cli.bot_output import counted, in_words, report
+from clawsweep.cli.fix_output import steps
 from clawsweep.cli.parsing import Group
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session
-from clawsweep.output import escape
 from clawsweep.providers.settings import ProviderChoice
+from clawsweep.text import plural
 
 _number = click.argument("number", type=COUNT)
 _artifact_dir = option("--artifact-dir", type=PATH, default="artifacts/implement", help="Holds the worker's result.")
+_RESULTS = {
+    "patched": "The patch passed its checks and the review",
+    "clean": "The review of the pull request is clean",
+    "planned": "Only planned",
+    "deferred": "Put off",
+    "blocked": "Blocked",
+}
 
 
 @click.group("implement", cls=Group)
@@ -34,9 +43,18 @@ def work(
     session: Session, bot: Bot, number: int, artifact_dir: Path, remote: str | None, provider: ProviderChoice
 ) -> None:
     """Plan, edit, validate and review in a temporary clone. Give it a token that can only read."""
-    handover, output = run.work(bot, number, artifact_dir, remote, provider)
+    own = bot.listener
+    with steps(session) as fixing:
+        bot.listener = lambda event: (own if event.stage in ("fetch", "plan") else fixing)(event)
+        handover, output = run.work(bot, number, artifact_dir, remote, provider)
     result = {"issue": number, "result": handover.result, "reason": handover.reason, "artifact": str(output)}
-    session.emit(result | {"proof": handover.patch and handover.patch.proof, "files": list(handover.files)})
+    sentences = [
+        ": ".join(filter(None, [_RESULTS[handover.result], handover.reason or ", ".join(handover.files)])),
+        f"Next: clawsweep implement publish {number}",
+    ]
+    report(
+        session, result | {"proof": handover.patch and handover.patch.proof, "files": list(handover.files)}, sentences
+    )
 
 
 @command.command()
@@ -60,7 +78,8 @@ def status(session: Session, bot: Bot, number: int) -> None:
 
 def _emit(session: Session, number: int, state: run.JobState) -> None:
     result = {"issue": number, "outcome": state.outcome, "reason": state.reason}
-    session.emit(result | {"pullRequest": state.pull_request})
+    sentences = [run.headline(state), state.reason, f"Pull request: #{state.pull_request}" * bool(state.pull_request)]
+    report(session, result | {"pullRequest": state.pull_request}, filter(None, sentences))
 
 
 @command.command()
@@ -74,7 +93,8 @@ def route(session: Session, bot: Bot, execute: bool, lookback_hours: int) -> Non
     lines = [] if is_live else ["Dry run: nothing was changed. --execute carries these commands out."]
     lines += [f"#{each.number} {each.command} by {each.author}: {each.action} ({each.reason})" for each in handled]
     result = {"dryRun": not is_live, "commands": [each.model_dump() for each in handled]}
-    session.emit(result, _text([*lines, f"commands: {len(handled)}"]))
+    sentences = [*map(in_words, lines), f"{plural(len(handled), 'new command')}."]
+    report(session, result, sentences, [*lines, f"commands: {len(handled)}"])
 
 
 @command.command()
@@ -85,17 +105,23 @@ def admit(session: Session, bot: Bot, store: RecordStore, item_number: int | Non
     admission = run.admit(bot, store, item_number)
     lines = [f"#{audit.number} {audit.decision}: {audit.reason}" for audit in admission.audits]
     result = {"audits": [audit.model_dump() for audit in admission.audits], "waiting": admission.waiting}
-    session.emit(
-        result, _text([*lines, f"audits: {len(admission.audits)}, waiting for room: {len(admission.waiting)}"])
-    )
+    decided, waiting = len(admission.audits), len(admission.waiting)
+    sentences = [*map(in_words, lines), counted(decided=decided, waiting_for_room=waiting)]
+    report(session, result, sentences, [*lines, f"audits: {decided}, waiting for room: {waiting}"])
 
 
 @command.command("dispatch")
 @bot_options
 def hand_out(session: Session, bot: Bot) -> None:
-    """Print, as JSON, the jobs and the requested reviews to start now, and mark them as started."""
+    """Print the jobs and requested reviews to start now, and mark them as started. Piped, it prints JSON."""
     result = run.hand_out(bot)
-    session.emit(result, json.dumps(result))
+    started = {kind: " ".join(f"#{number}" for number in numbers) or "none" for kind, numbers in result.items()}
+    report(
+        session,
+        result,
+        ["Jobs to start: {jobs}. Reviews to start: {reviews}.".format_map(started)],
+        [json.dumps(result)],
+    )
 
 
 @command.command("post-reviews")
@@ -106,7 +132,7 @@ def post_reviews(session: Session, bot: Bot, artifact_dir: Path) -> None:
     if not artifact_dir.is_dir():
         raise click.UsageError(f"--artifact-dir {artifact_dir} is not a folder.")
     posted = run.post_reviews(bot, artifact_dir)
-    session.emit({"posted": posted}, f"posted: {len(posted)}")
+    report(session, {"posted": posted}, [f"Posted {plural(len(posted), 'review')}."], [f"posted: {len(posted)}"])
 
 
 @command.command("explain")
@@ -115,8 +141,5 @@ def post_reviews(session: Session, bot: Bot, artifact_dir: Path) -> None:
 def trace(session: Session, bot: Bot, store: RecordStore, number: int) -> None:
     """Say from the records why an issue got a pull request, or only a review. NUMBER may be the pull request's."""
     result = run.explain(bot, store, number)
-    session.emit(result, _text([*result["answer"], "", *result["trace"]]))
-
-
-def _text(lines: list[str]) -> str:
-    return "\n".join(map(escape.line, lines))
+    lines = [*result["answer"], "", *result["trace"]]
+    report(session, result, map(in_words, lines), lines)

@@ -1,6 +1,8 @@
 """`clawsweep sweep`: review a GitHub backlog, and close the few items that pass every guard."""
 
+import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,10 @@ from clawsweep.bot.sweep.run import ApplyOptions, Sweep, SweepModel, SweepResult
 from clawsweep.bot.target import Bot
 from clawsweep.cli import sweep_options as flags
 from clawsweep.cli.bot_options import PATH, bot_options, option
+from clawsweep.cli.bot_output import counted, in_words, report
 from clawsweep.cli.parsing import Group
 from clawsweep.cli.session import Session, scalar_lines
-from clawsweep.output import escape
-from clawsweep.text import json_text
+from clawsweep.text import json_text, plural
 
 _SHARDS = click.IntRange(1, 256)  # the most jobs that an Actions matrix may have
 
@@ -30,7 +32,7 @@ def command() -> None:
 @flags.model_options
 def run(session: Session, sweep: Sweep, model: SweepModel, **values: Any) -> None:
     """Plan, review, file the records and redraw the dashboard, on this machine."""
-    _print_review(session, model, sweep.run(model, **values))
+    _print_review(session, model, sweep.run(model, **values), sweep.store.items_dir, "apply-decisions --dry-run")
 
 
 @command.command()
@@ -39,9 +41,12 @@ def run(session: Session, sweep: Sweep, model: SweepModel, **values: Any) -> Non
 @option("--shard-count", type=_SHARDS, default=40)
 @flags.model_options
 def plan(session: Session, sweep: Sweep, **values: Any) -> None:
-    """Print the items that are due, dealt to shards, as JSON."""
+    """Print the items that are due, dealt to shards. Piped, it prints JSON."""
     result = sweep.plan(**values)
-    session.emit(result, json_text(result))
+    shards = [f"Shard {each['shard']}: {each['item_numbers'].replace(',', ', ')}" for each in result["matrix"]]
+    report(
+        session, result, [f"{plural(result['due'], 'item')} due for review.", *shards], json_text(result).splitlines()
+    )
 
 
 @command.command()
@@ -56,22 +61,23 @@ def review(session: Session, sweep: Sweep, model: SweepModel, **values: Any) -> 
     """Review one shard, and write a record for each item into the artifact folder."""
     if not values["numbers"] and values["shard_index"] >= values["shard_count"]:
         raise click.UsageError("--shard-index counts from 0, and must be below --shard-count.")
-    _print_review(session, model, sweep.review(model, **values))
+    _print_review(session, model, sweep.review(model, **values), values["artifact_dir"], "apply-artifacts")
 
 
-def _print_review(session: Session, model: SweepModel, result: SweepResult) -> None:
+def _print_review(session: Session, model: SweepModel, result: SweepResult, folder: Path, next_step: str) -> None:
     batch = result.batch
-    session.emit(
-        {
-            "reviewed": len(batch.reviewed) - len(batch.failed),
-            "proposed": sum(record.is_proposal for record in batch.reviewed),
-            "closed": result.closed,
-            "failed": len(batch.failed),
-            "skipped": len(batch.skipped),
-            "deferred": len(batch.deferred),
-            "usage": model.runner.usage.as_json(),
-        }
-    )
+    counts = {
+        "reviewed": len(batch.reviewed) - len(batch.failed),
+        "proposed": sum(record.is_proposal for record in batch.reviewed),
+        "closed": result.closed,
+        "failed": len(batch.failed),
+        "skipped": len(batch.skipped),
+        "deferred": len(batch.deferred),
+        "waiting": len(batch.waiting),
+    }
+    sentences = [counted(**counts), *[f"The records are in {os.path.relpath(folder)}."] * bool(batch.reviewed)]
+    sentences += [f"Read the proposals, then run `clawsweep sweep {next_step}`."] * (counts["proposed"] > result.closed)
+    report(session, {**counts, "usage": model.runner.usage.as_json()}, sentences)
     if batch.error:
         raise batch.error
 
@@ -83,7 +89,15 @@ def _print_review(session: Session, model: SweepModel, result: SweepResult) -> N
 @flags.dashboard_file
 def apply_artifacts(session: Session, sweep: Sweep, artifact_dir: Path, skip_reconcile: bool) -> None:
     """File the records of finished reviews. Never comments or closes."""
-    session.emit(sweep.apply_artifacts(artifact_dir, reconciling=not skip_reconcile))
+    counts = sweep.apply_artifacts(artifact_dir, reconciling=not skip_reconcile)
+    filed = counted(filed=counts["filed"], filed_before=counts["alreadyFiled"], unreadable=counts["unreadable"])
+    report(session, counts, [filed, _moves(counts)])
+
+
+def _moves(counts: Mapping[str, int], verb: str = "moved") -> str:
+    """Return a sentence about the records that reconciling moves."""
+    closed, back = counts.get("movedToClosed", 0), counts.get("reopened", 0) + counts.get("closedCopiesRemoved", 0)
+    return f"{plural(counts['open'], 'item')} open. Records {verb}: {closed} to closed, {back} back to open."
 
 
 @command.command("apply-decisions")
@@ -98,8 +112,14 @@ def apply_decisions(
     """Close the proposals whose items have not changed. Calls no model."""
     done = sweep.apply_decisions(applying, dry_run=dry_run, dashboard=not skip_dashboard)
     totals = {"processed": len(done.report), "wouldClose" if dry_run else "closed": done.closes}
-    lines = [escape.line("#{number} {action}: {reason}".format_map(entry)) for entry in done.report]
-    session.emit({**totals, "results": done.report}, "\n".join([*lines, scalar_lines(totals)]))
+    lines = ["#{number} {action}: {reason}".format_map(entry) for entry in done.report]
+    verbs = {"closed": "closed", "would_close": "would be closed", "skipped_already_closed": "is not open"}
+    sentences = [
+        f"#{each['number']} {verbs.get(each['action'], 'stays open')}: {in_words(each['reason'])}."
+        for each in done.report
+    ]
+    sentences += [counted(checked=len(done.report), **{"would_be_closed" if dry_run else "closed": done.closes})]
+    report(session, {**totals, "results": done.report}, sentences, [*lines, *scalar_lines(totals).split("\n")])
 
 
 @command.command()
@@ -107,7 +127,8 @@ def apply_decisions(
 @option("--dry-run", is_flag=True, help="Count, and move nothing.")
 def reconcile(session: Session, sweep: Sweep, dry_run: bool) -> None:
     """Move records to match what is open on GitHub."""
-    session.emit({**sweep.reconcile(dry_run=dry_run), "dryRun": dry_run})
+    counts = sweep.reconcile(dry_run=dry_run)
+    report(session, {**counts, "dryRun": dry_run}, [_moves(counts, "that would move" if dry_run else "moved")])
 
 
 @command.command()
@@ -115,7 +136,8 @@ def reconcile(session: Session, sweep: Sweep, dry_run: bool) -> None:
 @flags.dashboard_file
 def dashboard(session: Session, sweep: Sweep) -> None:
     """Redraw the dashboard."""
-    session.emit({**sweep.redraw(reconciling=False), "dashboard": str(sweep.readme)})
+    result = {**sweep.redraw(reconciling=False), "dashboard": str(sweep.readme)}
+    report(session, result, [f"Redrew the dashboard in {os.path.relpath(sweep.readme)}."])
 
 
 @command.command()
@@ -131,4 +153,4 @@ def status(
     if run_url and not re.fullmatch(r"https?://[^\s<>]+", run_url):
         raise click.UsageError("--run-url is not an http or https address.")
     readme = set_status(bot, dashboard_file, state, detail, run_url)
-    session.emit({"state": state, "dashboard": str(readme)})
+    report(session, {"state": state, "dashboard": str(readme)}, [f"Wrote the status into {os.path.relpath(readme)}."])

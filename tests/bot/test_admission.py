@@ -72,8 +72,9 @@ def test_each_refusal_is_audited_and_starts_nothing(lane, github):
     case("locked", locked=True)
     for label in ("release-blocker", "clawsweeper:human-review", "clawsweeper:no-new-fix-pr"):
         case(label, labels=[label])
-    case("mention security", labels=["area:security"])
-    case("mention security", body="This allows path traversal.")
+    case("security concern", labels=["area:security"])
+    case("security concern", body="This allows path traversal.")
+    case("mention security", VETTED | {"summary": "It lets an attacker in."})
     case("call it a duplicate", labels=["possible-duplicate"])
     case("call it a duplicate", body="Duplicate of #1")
     case("cannot be verified", body="See https://github.example/other/private/pull/4")

@@ -101,8 +101,8 @@ def test_every_guard(sweep, github, proposals):
             label("bug"),
             reopen,
         ],
+        "skipped_reopened": [lambda number: reopen(number) or github.events[number][-1].update(created_at=ago(2))],
         "closed": [
-            lambda number: reopen(number) or github.events[number][-1].update(created_at=ago(2)),
             lambda number: github.add_pull(body=f"Like #{number}", author="other"),
         ],
     }
@@ -111,7 +111,7 @@ def test_every_guard(sweep, github, proposals):
     for number, (_, change) in zip(numbers, cases, strict=True):
         change(number)
     assert sweep.apply() == {number: action for number, (action, _) in zip(numbers, cases, strict=True)}
-    assert {write.path.split("/")[5] for write in github.writes} == set(map(str, numbers[-2:]))
+    assert {write.path.split("/")[5] for write in github.writes} == {str(numbers[-1])}
     assert sweep.record(1, "closed")["action_taken"] == "skipped_already_closed"
 
 
@@ -173,10 +173,8 @@ def test_what_was_reopened_after_our_close_is_not_closed_again(sweep, github, pr
     proposals(1)
     sweep.apply()
     github.set_state(1, "open", "reopened")
-    github.comments[1][0]["created_at"], github.events[1][-1]["created_at"] = ago(3), ago(2)
     sweep.command("reconcile")
-    assert sweep.run()["proposed"] == 1
-    assert sweep.apply() == {1: "skipped_changed_since_review"}
+    assert (sweep.run()["proposed"], sweep.apply(), len(github.bodies(1))) == (0, {}, 1)
 
 
 @pytest.mark.parametrize("write", ["POST", "PATCH"])
@@ -186,7 +184,7 @@ def test_a_reply_during_a_throttled_write_stops_the_close(sweep, github, proposa
     github.throttle(write)
     assert sweep.apply() == {1: "skipped_changed_since_review"}
     assert closed(github) == []
-    assert len(github.bodies(1)) == (1 if write == "POST" else 2)
+    assert github.bodies(1) == ["Please wait"]  # ours, which announced a close, is withdrawn
 
 
 def test_an_issue_that_holds_digests_is_not_closed(sweep, github, proposals):
@@ -229,7 +227,7 @@ def test_apply_closures_runs_the_guards(sweep, github, codex):
     assert sweep.review("--close-delay-ms", 0, env={"CLAWSWEEPER_APPLY_CLOSURES": "true"})["closed"] == 1
     sweep.command("apply-artifacts")
     assert (closed(github), sweep.record(1, "closed")["review_mode"]) == ([1], "apply")
-    assert sweep.record(2)["action_taken"] == "skipped_protected_label"
+    assert sweep.record(2)["action_taken"] == "kept_open"
 
 
 def test_an_issue_that_gives_orders_achieves_nothing(sweep, github, codex):

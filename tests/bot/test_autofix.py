@@ -56,7 +56,7 @@ MEANWHILE = {
     "the pull request has the label": lambda lane: lane.github.add_labels(2, "clawsweeper:human-review"),
     "does not have the label": lambda lane: lane.github.change(2, labels=[]),
     "pull request 2 is closed": lambda lane: lane.github.set_state(2, "closed"),
-    "the issue changed": lambda lane: lane.say("Do something else.", author="visitor"),
+    "a maintainer commented": lambda lane: lane.say("Do something else."),
     "the branch moved": lambda lane: lane.push({"NOTES.md": "Mine.\n"}, BRANCH),
 }
 

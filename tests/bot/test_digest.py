@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.bot.sweeping import by_number, configure
+from tests.bot.sweeping import INCOHERENT, by_number, configure
+from tests.support.github import ago
 from tests.support.scripted import Fail
 
 
@@ -104,3 +105,24 @@ def test_discord_gets_the_start_once_a_day_and_its_failure_is_only_logged(tracke
     project.run(*args)
     project.run(*args)
     assert [len(message["content"]) for message in github.discord] == [1900]
+
+
+def test_what_the_bot_closed_or_marked_comes_first(sweep, github, codex):
+    configure(sweep.home, intake={"provider": "codex", "redirects": {"question": "https://forum.acme.test"}})
+    for title in ("Long ago", "asdf"):
+        github.add_issue(title, labels=["claude-triaged"])
+    sweep.run(answer=INCOHERENT), sweep.apply()
+    github.change(1, closed_at=ago(3))
+    github.set_state(github.add_issue("Closed by a person"), "closed")
+    answers = {
+        github.add_issue("Original"): {"classification": "bug"},
+        github.add_issue("Copy"): {"classification": "duplicate", "duplicateOf": 4},
+        github.add_issue("How?"): {"classification": "question", "confidence": "high"},
+    }
+    codex.always({}), codex.always(by_number(answers), having="classification")
+    expected = (
+        "### Closed by the bot\n- #6 How?: auto-closed-question\n- #2 asdf: there is nothing in it to act on.\n\n"
+        "### Marked as duplicates\n- #5 Copy: may be the same as #4\n\n### Newly classified"
+    )
+    for command in (["intake"], ["intake", "--no-dry-run"], ["digest"]):
+        assert expected in sweep.home.json(*command)["digest"]

@@ -10,9 +10,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from clawsweep.bot import front_matter
+from clawsweep.bot.activity import visible
+from clawsweep.bot.commands import intent_of, is_bare_command
 from clawsweep.bot.config import BotConfig, load_config
-from clawsweep.bot.implement.commands import intent_of, is_bare_command
-from clawsweep.bot.implement.issue import visible
 from clawsweep.bot.items import numbers_closed_by, parse_item
 from clawsweep.bot.sweep.dashboard import replace_part
 from clawsweep.bot.sweep.record import ItemRecord, read_record

@@ -77,7 +77,7 @@ def test_doubt_leaves_an_issue_to_a_person(intake, github, project):
     github.permissions["private-member"] = "write"
     assert intake(answers, "--issue", 7, "--backlog")["decisions"][0]["closes"]
     result = intake(answers, "--no-dry-run", env={"ENABLE_TRANSLATION_CLOSE": "false"})
-    assert [row["classification"] for row in result["decisions"]] == ["uncertain"] * len(answers)
+    assert [row["labels"] for row in result["decisions"]] == [["claude-uncertain"]] * len(answers)
     assert all(write.path.endswith("/labels") for write in github.writes)
 
 

@@ -97,3 +97,12 @@ def test_what_is_missing_is_named(sweep):
     assert "--item-numbers takes numbers" in error("--item-numbers", "1,x")
     configure(sweep.home, labels={"protectd": []})
     assert "Did you mean labels.protected?" in error()
+
+
+def test_old_issues_come_due_when_the_daily_work_fills_every_batch(sweep, github):
+    old = [github.add_issue(days=days) for days in (300, 200, 100)]
+    pulls = [github.add_pull() for _ in range(10)]
+    sweep.run("--item-number", old[0])
+    sweep.age(8, old[0])
+    plan = sweep.command("plan", "--shard-count", 1, "--batch-size", 8)
+    assert plan["shards"][0]["item_numbers"] == [*pulls[:6], *old[1:]]

@@ -244,3 +244,12 @@ def test_an_items_two_calls_share_its_time(sweep, github, codex):
     github.add_issue()
     codex.always(lambda _: time.sleep(1.1) or {"needs": ["parse_price"]})
     assert sweep.run("--codex-timeout-ms", 2000, status=1)["failed"] == 1
+
+
+def test_an_unlinked_duplicate_is_shown(sweep, github, codex):
+    github.add_issue("Exporting invoices crashes with umlauts")
+    for count in range(120):
+        github.add_issue(f"Button {count} has the wrong colour")
+    sweep.run("--item-number", new := github.add_issue("Crash on invoice export"), answer={"duplicateOf": 1})
+    assert "# Similar open issues\n#1 Exporting invoices" in codex.prompts[0]
+    assert "**May duplicate:** #1" in sweep.path(new).read_text()

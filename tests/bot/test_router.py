@@ -1,6 +1,6 @@
 import pytest
 
-from clawsweep.bot.implement.commands import intent_of
+from clawsweep.bot.commands import intent_of
 from tests.bot.implementing import BRANCH, JOB, VETTED
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import subprocess
@@ -6,16 +7,19 @@ import time
 import pytest
 import yaml
 
+from clawsweep.bot.setup import installed_source
 from tests.bot.implementing import PROGRESS
 from tests.bot.sweeping import INCOHERENT, configure
 from tests.support.programs import require_program
 from tests.support.project import CLAWSWEEP, Project
 
+SOURCE = "git+https://git.acme.test/tools/clawsweep.git@abc123"
+
 
 def init(project, in_target):
     if in_target:
         project.git("remote", "add", "origin", "git@github.example:acme/widgets.git")
-    project.run("bot", "init", *([] if in_target else ["--target-repo", "acme/widgets"]))
+    project.run("bot", "init", "--source", SOURCE, *([] if in_target else ["--target-repo", "acme/widgets"]))
     return {path.stem: yaml.safe_load(path.read_text()) for path in (project.root / ".github/workflows").iterdir()}
 
 
@@ -55,6 +59,35 @@ def test_intakes_variables_come_from_the_repository_and_may_be_unset(project, gi
     unset = {name: "" for name, value in step["env"].items() if "vars." in value}
     assert {"ENABLE_TRANSLATION_CLOSE", "MAX_CALLS_PER_RUN", "CLAUDE_MODEL"} < set(unset)
     assert project.json("intake", "--provider", "mock", env=unset)["dryRun"]
+
+
+def test_one_key_serves_and_no_job_outlives_its_token_or_lacks_its_sandbox(project):
+    workflows = init(project, False)
+    assert "ANTHROPIC" not in str(workflows)
+    for job in (job for workflow in workflows.values() for job in workflow["jobs"].values() if "steps" in job):
+        assert f"vars.CLAWSWEEP_SOURCE || '{SOURCE}'" in yaml.safe_dump(job, width=999)
+        assert job["timeout-minutes"] < 60 or "app-token" not in str(job)
+        assert ("@openai/codex" in str(job)) == ("unprivileged_userns=0" in str(job))
+
+
+def test_the_source_is_where_clawsweep_was_installed_from(project, tmp_path, monkeypatch):
+    def source(**recorded):
+        site.write({"clawsweep-1.2.dist-info/direct_url.json": json.dumps(recorded) if recorded else ""})
+        return installed_source()
+
+    site = Project(tmp_path / "site")
+    site.write({"clawsweep-1.2.dist-info/METADATA": "Name: clawsweep\nVersion: 1.2\n"})
+    monkeypatch.syspath_prepend(site.root)
+    assert source() == "clawsweep==1.2"
+    for url in ("https://me:pw@git.acme.test/tools/clawsweep.git", "ssh://git@git.acme.test:22/tools/clawsweep.git"):
+        assert source(url=url, vcs_info={"commit_id": "abc123"}) == SOURCE
+    assert source(url="https://files.acme.test/clawsweep.whl") == "https://files.acme.test/clawsweep.whl"
+    commit = project.commit()
+    project.git("remote", "add", "origin", "git@git.acme.test:tools/clawsweep.git")
+    assert source(url=project.root.as_uri()) is source(url=(tmp_path / "clawsweep.whl").as_uri()) is None
+    project.git("update-ref", "refs/remotes/origin/main", commit)
+    assert source(url=project.root.as_uri()) == SOURCE.replace("abc123", commit)
+    assert "--source" in project.run("bot", "init", "--source", "x' }}", status=2).stderr
 
 
 def test_init_keeps_what_exists(project):

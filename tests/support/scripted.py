@@ -141,7 +141,8 @@ class ScriptedAgent:
     def serve(self, call):
         if schema := call.option("--output-schema"):
             call.schema = json.loads(Path(schema).read_text())
-        call.files = sorted(path.relative_to(call.cwd).as_posix() for path in call.cwd.rglob("*") if path.is_file())
+        start = len(str(call.cwd)) + 1
+        call.files = sorted(f"{top}/{name}"[start:] for top, _, names in os.walk(call.cwd) for name in names)
         with self._changed:
             fitting = [rule for rule in self._rules if rule[1] in (None, *call.schema.get("properties", ()))]
             once, _, reply = rule = max(fitting, key=lambda rule: rule[0], default=(False, None, {}))

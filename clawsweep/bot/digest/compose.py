@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
+from clawsweep.bot.activity import own_marker
 from clawsweep.bot.digest.pulls import PendingPull, pending_pulls
+from clawsweep.bot.intake.decision import Decision
 from clawsweep.bot.intake.notes import read_note
-from clawsweep.bot.items import Item, days_since
+from clawsweep.bot.items import Item, days_since, number_of, parse_item, time_ago
 from clawsweep.bot.models import ModelCalls
 from clawsweep.bot.prompts import instructions, joined, prose, quote
+from clawsweep.bot.rules import CLOSE_MARKER, INTAKE_MARKER, mentions_security
 from clawsweep.bot.target import Bot
 from clawsweep.providers.base import Answer
 from clawsweep.state.base import now
@@ -36,7 +40,10 @@ class Digest(NamedTuple):
     fallback: bool
 
 
-def compose(bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: float, reasons: Mapping[int, str]) -> Digest:
+def compose(
+    bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: float, decisions: Mapping[int, Decision]
+) -> Digest | None:
+    """Return the digest, or None while `handoff` waits. `items` already show this run's `decisions`."""
     as_of = now()
     title = f"## Daily Triage {as_of[:10]}"
     issues = [
@@ -44,7 +51,10 @@ def compose(bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: float, re
         for item in items
         if item.is_open and item.kind == "issue" and item.number != bot.config.intake.digest_issue
     ]
-    lists = joined(*issue_lists(bot, issues, hours, reasons), pull_list(*pending_pulls(bot, calls)))
+    pulls = pull_list(*pending_pulls(bot, calls))
+    if calls.waiting:  # those answers will change the lists, and so the next prompt
+        return None
+    lists = joined(*action_lists(bot, items, hours, decisions), *issue_lists(bot, issues, hours, decisions), pulls)
     unanswered = sum(bool(issue.label_among([bot.config.labels.needs_info])) for issue in issues)
     count = f"Waiting for their authors' answers: {plural(unanswered, 'issue')}."
     if not lists:
@@ -54,6 +64,8 @@ def compose(bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: float, re
     said = calls.ask(
         "digest", "digest", joined(instructions("digest"), length, quote(lists, 20_000), count), Commentary
     )
+    if calls.waiting:
+        return None
     if said is None:
         return Digest(
             as_of, joined(title, "_This is a fallback digest: the model gave no answer._", lists, count), True
@@ -78,8 +90,39 @@ def _remarks(title: str, remarks: Sequence[Remark], listed: set[int]) -> str:
     return "\n".join([f"### {title}", *lines]) if lines else ""
 
 
-def issue_lists(bot: Bot, issues: Sequence[Item], hours: float, reasons: Mapping[int, str]) -> list[str]:
-    """Return the digest's lists of the open `issues`. `reasons` are this run's, for those that it left to a person."""
+def action_lists(bot: Bot, items: Sequence[Item], hours: float, decisions: Mapping[int, Decision]) -> list[str]:
+    """Return the lists of what the bot has closed, and marked as a duplicate, in the last `hours`."""
+    github, labels, since = bot.github, bot.config.labels, time_ago(timedelta(hours=hours))
+    comments = {
+        number_of(comment): comment["body"]
+        for comment in github.pages("issues/comments", since=since)
+        if own_marker(bot, comment) in (CLOSE_MARKER, INTAKE_MARKER)
+    } | {number: decision.comment for number, decision in decisions.items() if decision.comment}
+    closed = (raw for raw in github.pages("issues", state="closed", since=since) if (raw["closed_at"] or "") >= since)
+    current = {item.number: item for item in (*items, *map(parse_item, closed))}
+    newest_first = [current[number] for number in sorted(current, reverse=True)]
+
+    def found(pattern: str, item: Item) -> str:
+        match = re.search(pattern, comments.get(item.number, ""), re.MULTILINE)
+        return match[0] if match else ""
+
+    def close_reason(item: Item) -> str:
+        label = item.label_starting(labels.auto_closed_prefix) if item.number in comments else None
+        return prose(found(r"(?<=^Closing this because ).*", item) or label or "")
+
+    def original(item: Item) -> str:
+        return found(r"may be the same as #\d+", item) if item.label_among([labels.duplicate]) else ""
+
+    return [
+        _listed(
+            "Closed by the bot", [it for it in newest_first if not it.is_open and close_reason(it)], close_reason, 50
+        ),
+        _listed("Marked as duplicates", list(filter(original, newest_first)), original, 50),
+    ]
+
+
+def issue_lists(bot: Bot, issues: Sequence[Item], hours: float, decisions: Mapping[int, Decision]) -> list[str]:
+    """Return the digest's lists of the open `issues`."""
     labels = bot.config.labels
 
     def having(label: str) -> list[Item]:
@@ -91,9 +134,10 @@ def issue_lists(bot: Bot, issues: Sequence[Item], hours: float, reasons: Mapping
         return prose(", ".join(filter(None, [own or "unclassified", area])))
 
     def reasoning(issue: Item) -> str:
-        if issue.label_among(["security", "clawsweeper:needs-security-review"]):
-            return ""
-        return prose(reasons.get(issue.number) or read_note(bot, issue.number), 240)
+        decision = decisions.get(issue.number)
+        text = decision.reasoning if decision else read_note(bot, issue.number)
+        is_private = (decision and decision.classification == "security") or mentions_security(*issue.labels, text)
+        return "" if is_private else prose(text, 240)
 
     classified = [issue for issue in having(labels.approved) if days_since(issue.updated_at) * 24 <= hours]
     return [
@@ -111,6 +155,7 @@ def issue_lists(bot: Bot, issues: Sequence[Item], hours: float, reasons: Mapping
 
 
 def pull_list(waiting: Sequence[PendingPull], unexamined: int) -> str:
+    """Return the list of pull requests that need a review, riskiest first."""
     risks = {
         entry.pull.number: ["low", "medium", "high"].index(entry.summary.risk) for entry in waiting if entry.summary
     }

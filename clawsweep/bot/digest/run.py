@@ -9,6 +9,7 @@ from typing import NamedTuple
 import httpx2
 
 from clawsweep.bot.digest.compose import Digest, compose
+from clawsweep.bot.intake.decision import Decision
 from clawsweep.bot.intake.notes import read_note, save_note
 from clawsweep.bot.items import Item, fetch_item, open_items
 from clawsweep.bot.models import ModelCalls, require_ready
@@ -26,7 +27,7 @@ class DigestResult(NamedTuple):
     comment: str | None  # its address, if it was posted
 
 
-def run_digest(bot: Bot, calls: ModelCalls, hours: int, *, live: bool) -> DigestResult:
+def run_digest(bot: Bot, calls: ModelCalls, hours: int, *, live: bool) -> DigestResult | None:
     """Write the digest of the last `hours`, and post it if the run is `live`."""
     require_ready(calls.runner)
     if live:
@@ -36,12 +37,12 @@ def run_digest(bot: Bot, calls: ModelCalls, hours: int, *, live: bool) -> Digest
 
 
 def write_digest(
-    bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: int, reasons: Mapping[int, str]
-) -> DigestResult:
-    """Write the digest of these items, and post it if the bot may write."""
+    bot: Bot, calls: ModelCalls, items: Sequence[Item], hours: int, decisions: Mapping[int, Decision]
+) -> DigestResult | None:
+    """Write the digest of these items, and post it if the bot may write. Return None while `handoff` waits."""
     _check_tracking_issue(bot)
-    digest = compose(bot, calls, items, hours, reasons)
-    return DigestResult(digest, _deliver(bot, digest) if bot.github.writable else None)
+    digest = compose(bot, calls, items, hours, decisions)
+    return DigestResult(digest, _deliver(bot, digest) if bot.github.writable else None) if digest else None
 
 
 def _check_tracking_issue(bot: Bot) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clawsweep.bot.config import Route
 from clawsweep.bot.implement.dispatch import live_jobs
-from clawsweep.bot.implement.issue import Issue, fetch_issue, named, visible
+from clawsweep.bot.implement.issue import Issue, fetch_issue, pull_name
 from clawsweep.bot.implement.job import (
     AdmissionDecision,
     Audit,
@@ -20,24 +20,16 @@ from clawsweep.bot.implement.job import (
     revision_of,
 )
 from clawsweep.bot.implement.settings import is_owner_allowed, most_admissions, most_live_workers, switched_off
-from clawsweep.bot.rules import holding
-from clawsweep.bot.sweep.activity import ItemActivity
+from clawsweep.bot.rules import is_security_report, mentions_security, true_reasons
 from clawsweep.bot.sweep.record import ItemRecord
 from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import GitHubError, Json, Unavailable
-from clawsweep.secrets import find_secrets
 
 # These follow from variables, which may change while the review stays.
 _ASKED_AGAIN = ("disabled", "owner_policy_blocked")
 _MOST_REFERENCES = 20
-_SECURITY = re.compile(
-    r"\b(?:security|vulnerab\w*|exploit\w*|CVE-\d+|GHSA-\w+|XSS|CSRF|SSRF|RCE|remote code execution"
-    r"|(?:SQL|command|shell|code|prompt) injection|(?:path|directory) traversal|privilege escalation|sandbox escape"
-    r"|auth\w* bypass|leak\w* (?:\w+ ){0,2}(?:secret|token|password|credential)s?)\b",
-    re.IGNORECASE,
-)
 _DUPLICATE = re.compile(r"\b(?:duplicate|dupe?) of:? +(?:[\w./-]*#\d|https?://)", re.IGNORECASE)
 _PULL = re.compile(
     r"(?:https?://[^\s/]+/([A-Za-z0-9][\w-]{0,99}/\.?[\w-][\w.-]{0,99})/pull/|\b(?:PR|pull request) #)(\d{1,9})\b",
@@ -85,7 +77,7 @@ class Admission:
         else:
             work = record.model_dump(include={"work_prompt", "work_validation", "work_likely_files"})
             origin = {"trigger_source": RULES[route].trigger, "report_revision_sha256": revision_of(record)}
-            queue_job(self.bot, record.number, issue.hash, **origin, **work)
+            queue_job(self.bot, record.number, **issue.request_fields(None), **origin, **work)
             self._room -= 1
             self._note(record, route, decision, [])
 
@@ -139,20 +131,19 @@ def _has_standing_job(bot: Bot, record: ItemRecord) -> bool:
 def live_blockers(issue: Issue, record: ItemRecord) -> list[str]:
     """Return the reasons, in the issue as it is now, why it cannot be admitted without a person."""
     bot, item, labels = issue.bot, issue.item, issue.bot.config.labels
-    text = "\n".join([item.title, visible(item.body), *(visible(comment.get("body")) for comment in issue.comments)])
+    text = issue.text
     pausing = item.label_among([*labels.protected, labels.pause])
-    has_credential = any(secret.certain for secret in find_secrets(text))
     reasons = {
         "the issue is locked": item.locked,
         f"the issue has the label {pausing}": pausing,
-        "its labels, text or review mention security": has_credential
-        or _SECURITY.search("\n".join([*item.labels, text, record.summary, record.work_prompt])),
+        "its labels, text or review mention security": is_security_report(issue)
+        or mentions_security(record.summary, record.work_prompt),
         "its labels or text call it a duplicate": item.label_among(["duplicate", labels.duplicate])
         or _DUPLICATE.search(text),
         "an open pull request uses its branch": issue.own_pull and issue.own_pull["state"] == "open",
-        "the issue changed after the review": ItemActivity(bot, item).hash != record.item_snapshot_hash,
+        "the issue changed after the review": issue.hash != record.item_snapshot_hash,
     }
-    return [*issue.stops(), *holding(reasons), *issue.rivals(), *_cluster(bot, record), *_referenced(bot, text)]
+    return [*issue.stops(), *true_reasons(reasons), *issue.rivals(), *_cluster(bot, record), *_referenced(bot, text)]
 
 
 def _cluster(bot: Bot, record: ItemRecord) -> Iterator[str]:
@@ -162,7 +153,7 @@ def _cluster(bot: Bot, record: ItemRecord) -> Iterator[str]:
             continue
         is_open_pull = other.item.kind == "pull_request" and other.item.is_open
         for pull in [other.item] if is_open_pull else other.open_pulls()[:1]:
-            yield f"{named(bot, pull)} is open and covers its work cluster"
+            yield f"{pull_name(bot, pull)} is open and covers its work cluster"
 
 
 def _referenced(bot: Bot, text: str) -> Iterator[str]:
@@ -193,10 +184,10 @@ class RouteRule(NamedTuple):
 def record_blockers(record: ItemRecord) -> list[str]:
     """Return the reasons in the record that rule out every automatic route."""
     found = _unlike(record, review_status=["complete"], decision=["keep_open"], close_reason=["none"])
-    return found + holding(
+    return found + true_reasons(
         {
             "it needs a product decision": record.requires_product_decision,
-            "the review has a security concern": record.security_concern or record.item_category == "security",
+            "it raises a security concern": record.security_concern or record.item_category == "security",
             f"the review takes it for a duplicate of {record.duplicate_of}": record.duplicate_of,
         }
     )
@@ -228,7 +219,7 @@ def _strict_bug(record: ItemRecord) -> list[str]:
         "it needs a new feature": record.requires_new_feature,
         "it needs a new config option": record.requires_new_config_option,
     }
-    return [*lacking, *holding(wider), *_fix_plan(record)]
+    return [*lacking, *true_reasons(wider), *_fix_plan(record)]
 
 
 def _vision_fit(record: ItemRecord) -> list[str]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from clawsweep.bot.implement.job import Job
 from clawsweep.bot.remote import check_out, fetch, narrow, signed_in
@@ -26,6 +25,8 @@ _SETTINGS = {
 
 
 class Clone:
+    """The clone, with the commits `main` and, if the job's branch exists, its `tip`."""
+
     def __init__(self, bot: Bot, job: Job, remote: str, folder: Path) -> None:
         self.bot, self.job, self.git, self._remote = bot, job, Git(folder), remote
         self.git.raw("init", "--quiet", "--template=")
@@ -61,9 +62,20 @@ class Clone:
 
 @contextmanager
 def cloned(bot: Bot, job: Job, remote: str) -> Iterator[Clone]:
-    with TemporaryDirectory(prefix="clawsweep-job-", ignore_cleanup_errors=True) as name:
-        folder = Path(name).resolve()
-        try:
-            yield Clone(bot, job, remote, folder)
-        finally:
-            shutil.rmtree(private_folder(replace(bot.workspace, root=folder)), ignore_errors=True)
+    """Yield a new clone for the job, whose lock the caller holds.
+
+    Its folder has the same name in every run: command output names it, and `handoff` needs the same prompt again.
+    """
+    folder = (private_folder(bot.workspace) / job.cluster_id).resolve()
+
+    def remove() -> None:
+        for each in (folder, private_folder(replace(bot.workspace, root=folder))):
+            shutil.rmtree(each, ignore_errors=True)
+
+    remove()  # what a killed run left
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir()
+    try:
+        yield Clone(bot, job, remote, folder)
+    finally:
+        remove()

@@ -15,7 +15,7 @@ from clawsweep.fix.commands import Check
 from clawsweep.fix.contents import read_contents, text_of
 from clawsweep.fix.loop import Task, run_task
 from clawsweep.fix.patch import Rejected
-from clawsweep.fix.validation import execute, output_of
+from clawsweep.fix.validation import output_of, run_check
 from clawsweep.fix.worktree import exclusive
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice, count_from
@@ -34,6 +34,8 @@ _EXECUTION_SECONDS = 40 * 60
 
 @dataclass
 class Editor:
+    """Asks for patches in the clone until one passes the validation commands and the review."""
+
     bot: Bot
     workspace: Workspace
     runner: Runner
@@ -71,8 +73,8 @@ class Editor:
 
     def _set_up(self) -> None:
         for command in self.bot.config.implement.setup_commands:
-            self.bot.progress("run", stage="setup", command=command)
-            if not (result := execute(Check("setup", command), self.workspace.root, "before")).passed:
+            result = run_check(Check("setup", command), self.workspace.root, "before", self.bot.listener).result
+            if not result.passed:
                 raise ClawsweepError(f"the setup command `{result.command}` failed", Exit.VALIDATION, output_of(result))
         if left := self.workspace.require_git("A job").dirty_paths():
             raise ClawsweepError(f"the setup left files that git does not ignore: {', '.join(left[:5])}", Exit.DIRTY)
@@ -100,7 +102,7 @@ def _last_failure(patch: PatchAttempt) -> CommandResult | None:
 
 
 class BranchReview(NamedTuple):
-    """What the branch review found in the bot's own work, and which files it covered."""
+    """The serious findings of the branch review in the bot's own work, and the files that it covered."""
 
     findings: list[Finding]
     reviewed_files: list[str]
@@ -125,12 +127,12 @@ def review_branch(
     git.raw("--literal-pathspecs", "add", "--", *patched)
     try:
         change = ChangeChoice(since=main, staged=True)
-        outcome = review(workspace, ReviewRequest(change, provider=provider, fail_on="low"))
+        outcome = review(workspace, ReviewRequest(change, provider=provider, fail_on="medium"))
     finally:
         git.raw("reset", "--quiet")
     if outcome.error and outcome.error.status != Exit.GATE:
         raise outcome.error
     if outcome.nothing_to_review:
         raise ClawsweepError("the branch holds no change to review")
-    findings = [finding for finding in outcome.open_findings if not finding.preexisting]
+    findings = [finding for finding in outcome.open_findings if finding.is_serious and not finding.preexisting]
     return BranchReview(findings, [each.path for each in outcome.run.files if each.status in ("reviewed", "cached")])

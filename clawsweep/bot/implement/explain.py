@@ -20,7 +20,7 @@ def explain(bot: Bot, store: RecordStore, number: int) -> dict[str, Any]:
     state = JobState.of(bot, job) if job else None
     trace = [f"review: {record.reviewed_at} {record.review_status}, {record.decision}"] if record else []
     trace += [f"audit: {audit.prepared_at} {audit.decision} ({Audit.shown_path(bot, number)})"] if audit else []
-    trace += [f"command: {each.handled_at} {_told(each)} ({each.url})" for each in commands]
+    trace += [f"command: {each.handled_at} {_describe(each)} ({each.url})" for each in commands]
     trace += [f"job: {job.requested_at} {Job.shown_path(bot, number)}, branch {job.target_branch}"] if job else []
     return {
         "issue": number,
@@ -48,7 +48,7 @@ def _why_work(job: Job, state: JobState) -> list[str]:
 
 def _why_none(bot: Bot, record: ItemRecord | None, audit: Audit | None, commands: list[Handled]) -> list[str]:
     lines = ["It has no job, and a review alone never starts a pull request."]
-    lines += [f"The last command: {_told(commands[-1])}." if commands else "No command was handled."]
+    lines += [f"The last command: {_describe(commands[-1])}." if commands else "No command was handled."]
     if record is None:
         return [*lines, "The sweep has no record of it, so it cannot be admitted automatically."]
     if audit and audit.report_revision_sha256 == revision_of(record):
@@ -58,5 +58,5 @@ def _why_none(bot: Bot, record: ItemRecord | None, audit: Audit | None, commands
     return [*lines, intro, *(f"- {each}" for each in blockers)]
 
 
-def _told(entry: Handled) -> str:
+def _describe(entry: Handled) -> str:
     return f"{entry.command} by {entry.author}, {entry.action}: {entry.reason}"

@@ -1,30 +1,29 @@
 """Reads a job's issue and pull request from GitHub, and says what about them halts the job."""
 
-import re
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
-from clawsweep.bot.implement.commands import is_bare_command
+from clawsweep.bot.activity import ItemActivity
+from clawsweep.bot.commands import is_bare_command
 from clawsweep.bot.implement.job import Blocked, Job, JobState, branch_of
 from clawsweep.bot.items import Item, fetch_item, is_in, parse_item, referring_items
-from clawsweep.bot.rules import holding
-from clawsweep.bot.sweep.activity import ItemActivity
+from clawsweep.bot.rules import any_by_maintainer, true_reasons
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
-from clawsweep.forge.github.comments import is_from_app
+from clawsweep.forge.github.comments import author_of, is_from_app
 from clawsweep.forge.markers import marker_name
 
 PULL_MARKER = "implement"
-_CODE_OR_HIDDEN = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _GREEN = ("success", "neutral", "skipped")
 
 
 class Issue(ItemActivity):
-    """A job's issue as it is now. A comment that is only a command is left out, so asking twice halts nothing."""
+    """A job's issue as it is now.
 
-    @cached_property
-    def comments(self) -> list[Json]:
-        said = filter(self.is_foreign, self.all_comments)
-        return [each for each in said if not is_bare_command(each.get("body") or "", self.bot.config.mention)]
+    A job's request is the issue's title, body and protected labels, its author's comments before the command, and the
+    command. An edit of those, or a maintainer's later comment, halts the job. What others write later is ignored.
+    """
 
     @cached_property
     def own_pull(self) -> Json | None:
@@ -42,7 +41,7 @@ class Issue(ItemActivity):
             "the issue is closed": not item.is_open,
             f"the issue has the label {label}": label,
         }
-        return holding(reasons)
+        return true_reasons(reasons)
 
     def rivals(self) -> list[str]:
         """Return the reasons, among other pull requests, why the bot may not open its own."""
@@ -50,11 +49,64 @@ class Issue(ItemActivity):
             if not (is_from_app(own) or marker_name(own) == PULL_MARKER):
                 return [f"pull request {own['number']}, which the bot did not open, uses its branch"]
             return [] if own["state"] == "open" else [f"its pull request {own['number']} is closed"]
-        return [f"{named(self.bot, pull)} is open and mentions the issue" for pull in self.open_pulls()]
+        return [f"{pull_name(self.bot, pull)} is open and mentions the issue" for pull in self.open_pulls()]
+
+    def request_fields(self, command_id: int | None) -> dict[str, Any]:
+        """Return the fields with which a new job fixes its request, for the comment that commands it, if any."""
+        last_id = max((comment["id"] for comment in self.all_comments), default=0)
+        revision = self._request_hash(command_id, last_id)
+        return {"source_issue_revision_sha256": revision, "request_comment_id": command_id, "last_comment_id": last_id}
+
+    def change_since(self, job: Job) -> str | None:
+        """Return how the request has changed since the job was made, or None."""
+        later = [comment for comment in self._remarks if _is_later(comment, job.last_comment_id, job.requested_at)]
+        if job.last_comment_id is None:  # 0.1.0 hashed every label and comment
+            revision = self.hash_with(self.labels, [each for each in self._remarks if each not in later])
+        else:
+            revision = self._request_hash(job.request_comment_id, job.last_comment_id)
+        if revision != job.source_issue_revision_sha256:
+            return "the issue changed after the work was requested"
+        is_redirected = job.requested_by in set(map(author_of, later)) or any_by_maintainer(self.bot, later)
+        return "a maintainer commented after the work was requested" if is_redirected else None
 
     def require_unchanged(self, job: Job) -> None:
-        if self.hash != job.source_issue_revision_sha256:
-            raise Blocked("the issue changed after the work was requested")
+        if change := self.change_since(job):
+            raise Blocked(change)
+
+    def vetted_comments(self, job: Job) -> list[Json]:
+        """Return the comments for the model: those that the requester could read, and those of maintainers."""
+        command = next((each for each in self.all_comments if each["id"] == job.request_comment_id), None)
+        last_id = job.request_comment_id or job.last_comment_id
+        asked_at = command["created_at"] if command else job.requested_at
+        return [
+            comment
+            for comment in self._remarks
+            if comment is command or not _is_later(comment, last_id, asked_at) or any_by_maintainer(self.bot, [comment])
+        ]
+
+    @cached_property
+    def _remarks(self) -> list[Json]:
+        """The comments without those that are only a command, so that asking twice halts nothing."""
+        return [each for each in self.comments if not is_bare_command(each.get("body") or "", self.bot.config.mention)]
+
+    def _request_hash(self, command_id: int | None, last_id: int) -> str:
+        # Who is a maintainer is left out, since the jobs' tokens may not agree on it.
+        comments = (
+            comment
+            for comment in self._remarks
+            if comment["id"] == command_id
+            or (author_of(comment) == self.item.author and comment["id"] <= (command_id or last_id))
+        )
+        protected = {name.lower() for name in self.bot.config.labels.protected}
+        return self.hash_with(protected.intersection(map(str.lower, self.item.labels)), comments)
+
+
+def _is_later(comment: Json, last_id: int | None, time: str) -> bool:
+    """Return whether the comment came after the one with `last_id`, or was edited after `time`."""
+    is_recent = datetime.fromisoformat(comment["updated_at"]) > datetime.fromisoformat(time)
+    if last_id is None:
+        return is_recent
+    return bool(comment["id"] > last_id or (is_recent and comment["updated_at"] != comment["created_at"]))
 
 
 def fetch_issue(bot: Bot, number: int) -> Issue | None:
@@ -79,15 +131,7 @@ def pull_of(bot: Bot, number: int) -> Json | None:
     return max(ours, key=lambda pull: pull["state"] == "open", default=None)
 
 
-def visible(text: str | None) -> str:
-    """Return the text without HTML comments.
-
-    A template's advice is no part of the issue, and nobody has vetted what is hidden.
-    """
-    return _CODE_OR_HIDDEN.sub(r"\1", text or "")
-
-
-def named(bot: Bot, pull: Item) -> str:
+def pull_name(bot: Bot, pull: Item) -> str:
     """Return words for a pull request in a public comment. Another repository may be private, so it is not named."""
     return f"pull request {pull.number}" if is_in(bot.repo, pull) else "a pull request in another repository"
 

@@ -3,7 +3,8 @@
 from contextlib import nullcontext
 from typing import Literal
 
-from clawsweep.bot.implement.issue import Issue, visible
+from clawsweep.bot.activity import visible
+from clawsweep.bot.implement.issue import Issue
 from clawsweep.bot.implement.job import Job
 from clawsweep.bot.prompts import clip_line, instructions, joined, quote
 from clawsweep.bot.sweep.prompt import comments_part
@@ -58,7 +59,7 @@ def issue_part(job: Job, issue: Issue) -> str:
     advice = "\n".join([job.work_prompt, *(f"Proof: {each}" for each in job.work_validation)]).strip()
     return joined(
         section(f"Issue #{item.number}", quote(clip_line(item.title), 300), ">", quote(visible(item.body), 12_000)),
-        comments_part([each | {"body": visible(each.get("body"))} for each in issue.comments]),
+        comments_part([each | {"body": visible(each.get("body"))} for each in issue.vetted_comments(job)]),
         section("What an earlier review suggests", advice and quote(advice, 6000)),
     )
 

@@ -31,6 +31,8 @@ _OWN_CHECKS = "The patch's code ran there too, so rely on this pull request's ow
 
 @dataclass
 class Publisher:
+    """Carries out a handover on GitHub, after checking it and the issue again."""
+
     bot: Bot
     job: Job
     state: JobState

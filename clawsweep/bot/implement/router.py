@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from clawsweep.bot.implement.commands import Intent, intent_of
+from clawsweep.bot.commands import Intent, intent_of
 from clawsweep.bot.implement.issue import Issue, fetch_issue
 from clawsweep.bot.implement.job import Job, JobState, queue_job, read_job
 from clawsweep.bot.implement.status import show_refusal, show_state
-from clawsweep.bot.items import MAX_PAGES
+from clawsweep.bot.items import MAX_PAGES, number_of
 from clawsweep.bot.rules import can_push, is_by_maintainer
 from clawsweep.bot.sweep.record import Time
 from clawsweep.bot.target import Bot
@@ -28,6 +28,8 @@ _OVERLAP = timedelta(minutes=5)  # for comments that were edited, or not yet lis
 
 
 class Handled(BaseModel):
+    """A command from a comment, and what the router did with it."""
+
     model_config = ConfigDict(extra="allow", defer_build=True)
 
     repo: str
@@ -43,6 +45,8 @@ class Handled(BaseModel):
 
 
 class RouterLog(BaseModel):
+    """The file that lists every handled command, and how far the comments have been read."""
+
     model_config = ConfigDict(extra="allow", defer_build=True)
 
     read_until: dict[str, Time] = Field(default_factory=dict)  # by slug
@@ -103,7 +107,7 @@ def _new_commands(bot: Bot, log: RouterLog, comments: list[Json]) -> Iterator[tu
                     repo=bot.repo,
                     comment_id=comment["id"],
                     url=comment["html_url"],
-                    number=int(comment["issue_url"].rpartition("/")[2]),
+                    number=number_of(comment),
                     author=author_of(comment),
                     command=intent,
                 ),
@@ -135,9 +139,7 @@ def _queue(bot: Bot, issue: Issue, entry: Handled) -> tuple[Action, str]:
     is_new = job is None or job.request_comment_id == entry.comment_id or _needs_renewal(bot, job, issue)
     if bot.github.writable:
         if job is None or (is_new and job.request_comment_id != entry.comment_id):
-            job = queue_job(
-                bot, entry.number, issue.hash, requested_by=entry.author, request_comment_id=entry.comment_id
-            )
+            job = queue_job(bot, entry.number, requested_by=entry.author, **issue.request_fields(entry.comment_id))
         elif not job.requested_by:
             job.requested_by = entry.author
             job.write(bot, job.number)
@@ -146,4 +148,4 @@ def _queue(bot: Bot, issue: Issue, entry: Handled) -> tuple[Action, str]:
 
 
 def _needs_renewal(bot: Bot, job: Job, issue: Issue) -> bool:
-    return job.source_issue_revision_sha256 != issue.hash or JobState.of(bot, job).has_ended
+    return bool(issue.change_since(job)) or JobState.of(bot, job).has_ended

@@ -9,14 +9,25 @@ from clawsweep.bot.implement.handover import Handover, handover_path
 from clawsweep.bot.implement.job import JobState, require_job
 from clawsweep.bot.implement.publisher import Publisher
 from clawsweep.bot.implement.settings import switched_off
-from clawsweep.bot.implement.status import show_state
+from clawsweep.bot.implement.status import headline, show_state
 from clawsweep.bot.implement.worker import Worker
 from clawsweep.bot.remote import remote_of
 from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
 from clawsweep.providers.settings import ProviderChoice
 
-__all__ = ["JobState", "admit", "explain", "hand_out", "post_reviews", "publish", "route", "update_status", "work"]
+__all__ = [
+    "JobState",
+    "admit",
+    "explain",
+    "hand_out",
+    "headline",
+    "post_reviews",
+    "publish",
+    "route",
+    "update_status",
+    "work",
+]
 
 
 def route(bot: Bot, lookback_hours: int, *, execute: bool) -> list[router.Handled]:

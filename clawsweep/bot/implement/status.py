@@ -12,7 +12,7 @@ from clawsweep.state.base import now
 
 _MARKER = "implement-status"
 _HEADLINES: dict[Outcome, str] = {
-    "queued": "Queued. This comment will show the pull request, or what stands in its way.",
+    "queued": "Queued. This status will show the pull request, or what stands in its way.",
     "planned": "Only planned, since publishing is switched off.",
     "deferred": "Put off until the next run.",
     "failed": "The last attempt failed, and another will follow.",
@@ -27,11 +27,13 @@ log = logging.getLogger(__name__)
 
 
 def headline(state: JobState) -> str:
+    """Return a sentence that says where the job stands."""
     has_failed = state.is_spent and state.outcome != "blocked"
     return "Stopped, since every attempt failed." if has_failed else _HEADLINES[state.outcome]
 
 
 def show_state(bot: Bot, job: Job, state: JobState, as_of: str = "") -> None:
+    """Post or edit the status comment, if a person asked for the job."""
     if job.requested_by and job.allows("comment"):
         pull = f"Pull request: #{state.pull_request}" if state.pull_request else None
         again = "A maintainer's new command starts it again." if state.has_stopped else None

@@ -32,6 +32,8 @@ _VERDICTS = {
 
 @dataclass
 class Worker:
+    """One run of a job. Its result is `handover`."""
+
     bot: Bot
     job: Job
     remote: str
@@ -76,6 +78,7 @@ class Worker:
     def _implement(self, clone: Clone, issue: Issue) -> None:
         issue.require_unchanged(self.job)
         workspace, handover = clone.check_out(clone.main), self.handover
+        self.bot.progress("plan")
         plan = make_plan(workspace, self.runner, self.job, issue)
         if plan.verdict != "implement":
             raise Blocked(f"{_VERDICTS[plan.verdict]}: {plan.reasoning}")
@@ -100,16 +103,16 @@ class Worker:
             return
         handover.base, workspace = head, clone.check_out(head)
         # Reviewed before any of its code has run on this machine.
-        verdict = None if self._state.clean_head == head else review_branch(workspace, self._reviewer, clone.main)
-        if not (verdict and verdict.findings):
+        review = None if self._state.clean_head == head else review_branch(workspace, self._reviewer, clone.main)
+        if not (review and review.findings):
             handover.result = "clean"
             return
         self._state.require_repair_left(head)
         issue.require_unchanged(self.job)
         handover.is_repair, handover.title = True, "Repair what the review found"
         task = "# Task\nThis branch settles the issue below. Mend the defects that a review found in it."
-        text = joined(task, section("Defects", quote(verdict.text, 12_000)), issue_part(self.job, issue))
-        self._editor(clone, workspace).edit(text, verdict.paths, needs_failing_test=False)
+        text = joined(task, section("Defects", quote(review.text, 12_000)), issue_part(self.job, issue))
+        self._editor(clone, workspace).edit(text, review.paths, needs_failing_test=False)
 
     def _editor(self, clone: Clone, workspace: Workspace) -> Editor:
         recheck = partial(workable_issue, self.bot, self.job)

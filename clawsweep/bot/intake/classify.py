@@ -28,6 +28,7 @@ class Triage(Answer):
 
 
 def system_prompt(bot: Bot) -> str:
+    """Return the instructions for sorting: the variable's, else the config's, else our own."""
     if given := os.environ.get("TRIAGE_SYSTEM_PROMPT", "").strip():
         return given
     if not (name := bot.config.intake.prompt_file):
@@ -37,14 +38,12 @@ def system_prompt(bot: Bot) -> str:
     return text
 
 
-def triage_prompt(bot: Bot, system: str, issue: Item, others: Sequence[Item], areas: Sequence[str]) -> str:
+def triage_prompt(bot: Bot, system: str, issue: Item, others: str, areas: Sequence[str]) -> str:
+    """Return the prompt for one issue. `others` has a line for each issue that it may duplicate."""
     return joined(
         system,
         section(f"The project: {bot.repo}", bot.config.description, f"Areas: {', '.join(areas) or 'none'}"),
-        section(
-            "Other open issues",
-            *(f"#{each.number} {clip_line(each.title, 150)} | {clip_line(each.body, 100)}" for each in others),
-        ),
+        section("Other open issues", others),
         section(
             f"The issue to sort, #{issue.number}: {clip_line(issue.title)}",
             f"By {issue.author}. Labels: {clip_line(', '.join(issue.labels)) or 'none'}",

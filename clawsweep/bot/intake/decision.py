@@ -5,18 +5,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import cast, get_args
 
+from clawsweep.bot.activity import ItemActivity
 from clawsweep.bot.config import ClosingClass, IntakeConfig
 from clawsweep.bot.intake.classify import Triage
-from clawsweep.bot.items import Item, comments_of, days_since, fetch_item
+from clawsweep.bot.items import Item, days_since, fetch_item
 from clawsweep.bot.labels import Labeller
 from clawsweep.bot.prompts import prose
-from clawsweep.bot.rules import can_push, close_block, is_by_maintainer
+from clawsweep.bot.rules import INTAKE_MARKER, discussion_block, is_security_report, state_block
 from clawsweep.bot.target import Bot
 from clawsweep.errors import ClawsweepError, Exit
-from clawsweep.forge.github.comments import author_of, is_own, post_or_edit
-from clawsweep.forge.markers import marker_name
+from clawsweep.forge.github.comments import post_or_edit
 
-_MOST_DAYS_TO_CLOSE = 14
+_MOST_DAYS = 14  # the age up to which an issue gets a comment or is closed, without --backlog
 _SIGNATURE = "_This is an automated message. If it is wrong, please say so here._"
 _TEXTS: dict[ClosingClass, str] = {
     "feature": "Thank you for the idea. Large features are discussed at {address} before they become issues.",
@@ -33,6 +33,8 @@ _PLACEHOLDER = re.compile(
 
 @dataclass(frozen=True)
 class Decision:
+    """What intake does with an issue, and why."""
+
     classification: str
     confidence: str
     reasoning: str
@@ -53,12 +55,14 @@ class IntakeRules:
     def decide(self, issue: Item, triage: Triage, shown: Collection[int]) -> Decision:
         labels, kind = self.bot.config.labels, triage.classification
         decision = Decision(kind, triage.confidence, triage.reasoning, (labels.uncertain,))
-        if kind in ("security", "uncertain"):
-            return decision
         if kind in ("bug", "qol-improvement"):
             own = labels.bug if kind == "bug" else labels.qol_improvement
             return replace(decision, labels=(own, *self._area_labels(triage.suggested_area), labels.approved))
-        if doubt := self._doubt(issue, triage, shown):
+        if kind == "security" or is_security_report(activity := ItemActivity(self.bot, issue)):
+            return replace(decision, classification="security")
+        if kind == "uncertain":
+            return decision
+        if doubt := self._doubt(activity, triage, shown):
             return replace(
                 decision, classification="uncertain", reasoning=f"Taken for {kind}, but {doubt}. {triage.reasoning}"
             )
@@ -75,30 +79,17 @@ class IntakeRules:
             decision, labels=(label,), comment=f"{text}\n\n{_SIGNATURE}", closes=kind in get_args(ClosingClass)
         )
 
-    def reason_to_keep_open(self, issue: Item) -> str | None:
-        bot = self.bot
-        if issue.reopened:
-            return "it was reopened"
-        if not self.backlog and days_since(issue.created_at) > _MOST_DAYS_TO_CLOSE:
-            return f"it is over {_MOST_DAYS_TO_CLOSE} days old"
-        if block := close_block(bot.github, bot.config, issue):
-            return block.reason
-        comments = comments_of(bot.github, issue)
-        people = [each for each in comments if not (marker_name(each) and is_own(bot.github, each))]
-        listed = any(is_by_maintainer(bot.config, each) for each in people)
-        if listed or any(can_push(bot.github, login) for login in set(map(author_of, people)) - {issue.author}):
-            return "a maintainer has commented"
-        return None
-
-    def _doubt(self, issue: Item, triage: Triage, shown: Collection[int]) -> str | None:
+    def _doubt(self, activity: ItemActivity, triage: Triage, shown: Collection[int]) -> str | None:
         """Return why the model's class must not lead to a comment or a close, if there is a reason."""
-        labels, kind = self.bot.config.labels, triage.classification
+        issue, labels, kind = activity.item, self.bot.config.labels, triage.classification
+        if not self.backlog and days_since(issue.created_at) > _MOST_DAYS:
+            return f"it is over {_MOST_DAYS} days old"
         if label := issue.label_among([*labels.protected, *labels.stop]):
             return f"it has the label {label}"
         if issue.locked:
             return "its conversation is locked"
         if kind == "duplicate":
-            return None if triage.duplicate_of in shown else "no listed issue was named"
+            return None if triage.duplicate_of in shown else "it names no open original from the list"
         if kind == "needs-info":
             return None if _questions(triage) else "no question was given"
         if triage.confidence != "high":
@@ -107,13 +98,18 @@ class IntakeRules:
             return "translations are not closed"
         if not redirect_text(self.bot.config.intake, cast(ClosingClass, kind)):
             return "no redirect is configured"
-        return self.reason_to_keep_open(issue)
+        return _reason_to_keep_open(activity)
 
     def _area_labels(self, suggested: str | None) -> list[str]:
         """Return the label of the suggested area if it is a known one. The model cannot make up a label."""
         prefix = self.bot.config.labels.area_prefix
         wanted = (suggested or "").lower().removeprefix(prefix.lower()).strip()
         return [prefix + area for area in self.areas if area.lower().strip() == wanted][:1]
+
+
+def _reason_to_keep_open(activity: ItemActivity) -> str | None:
+    block = state_block(activity.bot, activity.item) or discussion_block(activity)
+    return block.reason if block else None
 
 
 def _questions(triage: Triage) -> list[str]:
@@ -127,31 +123,36 @@ def redirect_text(config: IntakeConfig, kind: ClosingClass) -> str | None:
 
 
 def refuse_placeholders(config: IntakeConfig) -> None:
+    """Raise an error if a redirect address is only a placeholder."""
     for kind, address in config.redirects.items():
         if _PLACEHOLDER.search(address):
             hint = "Put the real address there, or remove the key to leave such issues open."
             raise ClawsweepError(f"intake.redirects.{kind} is a placeholder: {address}", Exit.USAGE, hint)
 
 
-def carry_out(issue: Item, decision: Decision, rules: IntakeRules, labeller: Labeller) -> None:
+def carry_out(issue: Item, decision: Decision, labeller: Labeller) -> None:
     """Comment on, close and label the issue. The order lets the next run finish after a failure at any step."""
-    github, number, done = rules.bot.github, issue.number, rules.bot.config.labels.triaged
+    bot, github, number = labeller.bot, labeller.bot.github, issue.number
 
     def recheck(*, may_be_closed: bool = False) -> None:
         now = fetch_item(github, number)
         if now and not now.is_open and may_be_closed:
             return  # a close that GitHub answered with an error took effect
-        if now is None or not is_unchanged(issue, now) or (decision.closes and rules.reason_to_keep_open(now)):
+        if (
+            now is None
+            or not is_unchanged(issue, now)
+            or (decision.closes and _reason_to_keep_open(ItemActivity(bot, now)))
+        ):
             raise ClawsweepError("it changed while it was being sorted")
 
     if decision.comment:
-        post_or_edit(github, number, "intake", decision.comment, recheck=recheck)
+        post_or_edit(github, number, INTAKE_MARKER, decision.comment, recheck=recheck)
     if decision.closes:
         recheck()
         closed = {"state": "closed", "state_reason": "not_planned"}
         github.patch(f"issues/{number}", closed, recheck=lambda: recheck(may_be_closed=True))
     labeller.add(number, decision.labels)
-    labeller.add(number, [done])
+    labeller.add(number, [bot.config.labels.triaged])
 
 
 def is_unchanged(before: Item, now: Item) -> bool:

@@ -1,4 +1,4 @@
-"""Stores notes for later digests: why an issue was left to a person, and which digest Discord got last."""
+"""Stores text for later runs of intake and the digest, such as why an issue was left to a person."""
 
 from pathlib import Path
 
@@ -14,6 +14,10 @@ def save_note(bot: Bot, name: int | str, text: str) -> None:
 def read_note(bot: Bot, name: int | str) -> str:
     path = _path(bot, name)
     return decode(path.read_bytes()) if path.is_file() else ""
+
+
+def delete_note(bot: Bot, name: int | str) -> None:
+    _path(bot, name).unlink(missing_ok=True)
 
 
 def _path(bot: Bot, name: int | str) -> Path:

@@ -40,10 +40,10 @@ def run_intake(
         try:
             triage.run(named or [issue for issue in issues if triage.is_new(issue)])
             if digest_hours:
-                current = list(map(triage.as_it_now_is, issues))
-                result.digest = write_digest(bot, calls, current, digest_hours, triage.doubts)
-            calls.raise_if_unusable()
-            if triage.failed:
+                current = list(map(triage.with_decision, issues))
+                result.digest = write_digest(bot, calls, current, digest_hours, triage.decisions)
+            result.error = calls.error
+            if triage.failed and (not result.error or result.error.status is Exit.WAITING):
                 message = f"{plural(len(triage.failed), 'issue')} could not be sorted"
                 raise ClawsweepError(message, hint="The next run tries again.")
         except ClawsweepError as error:

@@ -1,17 +1,19 @@
 """Goes through the new issues: asks the model about each, decides, and carries the decision out."""
 
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from clawsweep.bot.intake.classify import Triage, system_prompt, triage_prompt
 from clawsweep.bot.intake.decision import Decision, IntakeRules, carry_out, is_unchanged
-from clawsweep.bot.intake.notes import save_note
+from clawsweep.bot.intake.notes import delete_note, read_note, save_note
 from clawsweep.bot.items import Item, fetch_item
 from clawsweep.bot.labels import Labeller
 from clawsweep.bot.models import ModelCalls
+from clawsweep.bot.prompts import issue_line
 from clawsweep.bot.rules import is_maintainer
 from clawsweep.bot.similar import SimilarIssues
 from clawsweep.bot.target import Bot
@@ -41,6 +43,7 @@ class TriagePass:
     decisions: dict[int, Decision] = field(default_factory=dict)
     failed: list[int] = field(default_factory=list)
     deferred: list[int] = field(default_factory=list)
+    waiting: list[int] = field(default_factory=list)  # for `handoff` answers
 
     def is_new(self, issue: Item) -> bool:
         labels = self.bot.config.labels
@@ -67,16 +70,11 @@ class TriagePass:
             log.warning("#%d stays unmarked: %s", issue.number, error.message)
             self.failed.append(issue.number)
 
-    def as_it_now_is(self, item: Item) -> Item:
+    def with_decision(self, item: Item) -> Item:
         """Return the item with this pass's decision applied, also in a dry run."""
         if not (decision := self.decisions.get(item.number)):
             return item
         return replace(item, labels=(*item.labels, *decision.labels), is_open=not decision.closes, updated_at=now())
-
-    @property
-    def doubts(self) -> dict[int, str]:
-        """The model's reasoning on each issue that was left to a person, except on security reports."""
-        return {number: each.reasoning for number, each in self.decisions.items() if each.classification == "uncertain"}
 
     def report(self, *, private: bool) -> list[dict[str, Any]]:
         """Return the decisions as rows.
@@ -89,17 +87,26 @@ class TriagePass:
     def _decide(self, issue: Item) -> Decision | None:
         if is_maintainer(self.bot.config, issue.author, issue.association):
             return Decision("maintainer", "high", "A maintainer opened it.", (self.bot.config.labels.approved,))
-        others = self._others(issue)
+        # Other issues come and go between two runs, and `handoff` has an answer only for the very same prompt.
+        note = f"{issue.number}-others"
+        saved = read_note(self.bot, note) if self.calls.runner.name == "handoff" else ""
+        others = saved or "\n".join(map(issue_line, self._others(issue))) or "None."
         prompt = triage_prompt(self.bot, self._system, issue, others, self._rules.areas)
         if not (answer := self.calls.ask("intake", f"#{issue.number}", prompt, Triage)):
-            self.failed.append(issue.number)
+            if f"#{issue.number}" in self.calls.waiting:
+                save_note(self.bot, note, others)
+                self.waiting.append(issue.number)
+            else:
+                self.failed.append(issue.number)
             return None
         fresh = fetch_item(self.bot.github, issue.number)
         if fresh is None or not is_unchanged(issue, fresh) or self.is_new(fresh) != self.is_new(issue):
             self.deferred.append(issue.number)
             return None
         answer.reasoning = mask(answer.reasoning)
-        return self._rules.decide(fresh, answer, {other.number for other in others})
+        shown = set(map(int, re.findall(r"^#(\d+)", others, re.MULTILINE)))
+        originals = self._possible_originals(other for other in self.issues if other.number in shown)
+        return self._rules.decide(fresh, answer, {other.number for other in originals})
 
     def _settle(self, issue: Item, decision: Decision) -> None:
         self._labeller.check([*decision.labels, self.bot.config.labels.triaged])
@@ -108,16 +115,19 @@ class TriagePass:
         elif self.bot.github.writable:
             if decision.classification == "uncertain":
                 save_note(self.bot, issue.number, decision.reasoning)
-            carry_out(issue, decision, self._rules, self._labeller)
+            carry_out(issue, decision, self._labeller)
+            delete_note(self.bot, f"{issue.number}-others")
         self.decisions[issue.number] = decision
 
     def _others(self, issue: Item) -> list[Item]:
         """Return the issues that the model may name as the original: the newest and the most similar."""
         newest = [other for other in reversed(self.issues) if other.number != issue.number][: self.options.recent]
-        others = dict.fromkeys([*newest, *self._similar.nearest(issue, _SIMILAR_OLDER_ISSUES)])
-        # Else an issue and its copy would each be called a duplicate of the other, and neither be sorted.
+        return self._possible_originals(dict.fromkeys([*newest, *self._similar.nearest(issue, _SIMILAR_OLDER_ISSUES)]))
+
+    def _possible_originals(self, others: Iterable[Item]) -> list[Item]:
+        """Return the issues that are still open and no duplicates, so that two are never each other's duplicate."""
         copy = [self.bot.config.labels.duplicate]
-        return [other for other in map(self.as_it_now_is, others) if other.is_open and not other.label_among(copy)]
+        return [other for other in map(self.with_decision, others) if other.is_open and not other.label_among(copy)]
 
     @cached_property
     def _similar(self) -> SimilarIssues:

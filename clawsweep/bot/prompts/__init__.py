@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+from clawsweep.bot.items import Item
 from clawsweep.forge.github.client import Json
 from clawsweep.output import escape
 from clawsweep.providers.prompts import prompt_text
@@ -36,6 +37,11 @@ def quote(text: str, most: int) -> str:
 def prose(text: str, most: int = 1500) -> str:
     """Return the text as one line of escaped Markdown."""
     return escape.markdown_line(clip_line(text, most))
+
+
+def issue_line(issue: Item) -> str:
+    """Return one line that shows an issue as the possible original of a duplicate."""
+    return f"#{issue.number} {clip_line(issue.title, 150)} | {clip_line(issue.body, 100)}"
 
 
 def patch_text(file: Json, most: int) -> str:

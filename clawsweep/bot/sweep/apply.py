@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from clawsweep.bot.items import days_since, fetch_item, is_in, numbers_closed_by, referring_items
-from clawsweep.bot.rules import DIGEST_MARKER, HOLDS_DIGEST, Block, close_block, is_maintainer
-from clawsweep.bot.sweep.activity import ItemActivity
-from clawsweep.bot.sweep.policy import objection
+from clawsweep.bot.activity import ItemActivity
+from clawsweep.bot.items import days_since, fetch_item
+from clawsweep.bot.rules import CLOSE_MARKER, Block
+from clawsweep.bot.sweep.policy import close_block
 from clawsweep.bot.sweep.record import ItemRecord
 from clawsweep.bot.target import Bot
 from clawsweep.forge.github.client import Json
@@ -26,12 +26,13 @@ _KINDS = {
     "pull_request": ("pull_request",),
     "all": ("issue", "pull_request"),
 }
-CLOSE_MARKER = "sweep-close"
 ARCHIVING = ("closed", "skipped_already_closed")
 
 
 @dataclass(frozen=True)
 class ApplyOptions:
+    """The flags that choose and limit the proposals to close."""
+
     limit: int
     apply_kind: str
     apply_min_age_days: float
@@ -89,16 +90,15 @@ class Applier:
             self._save_progress(state)
 
     def _process(self, record: ItemRecord) -> None:
-        outcome = first_block(self.bot, record)
-        if outcome is None:
-            outcome = Block("would_close", record.close_reason) if self.dry_run else self._close(record)
-            fresh = outcome.action in ("closed", "would_close")
-        else:
-            fresh = False
+        blocked = first_block(self.bot, record)
+        outcome = blocked or (Block("would_close", record.close_reason) if self.dry_run else self._close(record))
+        fresh = not blocked and outcome.action in ("closed", "would_close")
         self.closes += fresh
         self.report.append({"number": record.number, "action": outcome.action, "reason": outcome.reason})
         self.bot.progress(outcome.action, item=record.number, reason=outcome.reason)
         if not self.dry_run:
+            if outcome.action not in ARCHIVING:
+                _withdraw_comment(self.bot, record.number)
             self.keep(_after(record, outcome))
             if fresh and self.closes < self.options.limit:
                 time.sleep(self.options.close_delay_ms / 1000)
@@ -148,68 +148,49 @@ def first_block(bot: Bot, record: ItemRecord) -> Block | None:
     item = fetch_item(bot.github, record.number)
     if item is None:
         return Block("skipped_already_closed", "it was deleted or transferred")
-    now = ItemActivity(bot, item)
+    activity = ItemActivity(bot, item)
     if not item.is_open:
-        if _our_comment(now):
+        if _our_comment(activity):
             return Block("closed", "it is closed, with our comment")
         return Block("skipped_already_closed", "someone else closed it")
-    if is_maintainer(bot.config, record.author, record.author_association):
-        return Block("skipped_maintainer_authored", "a maintainer opened it")
-    kept = close_block(bot.github, bot.config, item) or _holding_digest(now)
-    return kept or _invalid(record, now) or _paired(now) or _changed(record, now)
+    return close_block(record, activity, _change_since_review(record, activity))
 
 
-def _our_comment(now: ItemActivity) -> Json | None:
-    marked = (each for each in now.all_comments if marker_name(each) == CLOSE_MARKER)
-    return next((each for each in marked if is_own(now.bot.github, each)), None)
+def _our_comment(activity: ItemActivity) -> Json | None:
+    marked = (each for each in activity.all_comments if marker_name(each) == CLOSE_MARKER)
+    return next((each for each in marked if is_own(activity.bot.github, each)), None)
 
 
-def _holding_digest(now: ItemActivity) -> Block | None:
-    """Return a block if the item has a digest among its comments. The config need not name the tracking issue."""
-    names = (marker_name(each) or "" for each in now.all_comments if not now.is_foreign(each))
-    return HOLDS_DIGEST if any(name.startswith(DIGEST_MARKER) for name in names) else None
+def _withdraw_comment(bot: Bot, number: int) -> None:
+    """Delete our comment that announces a close, if the item was never closed after it."""
+    item = fetch_item(bot.github, number)
+    if item and item.is_open and (comment := _our_comment(activity := ItemActivity(bot, item))):
+        closes = (event["created_at"] for event in activity.timeline if event.get("event") == "closed")
+        if not any(time >= comment["created_at"] for time in closes):
+            bot.github.delete(f"issues/comments/{comment['id']}")
 
 
-def _invalid(record: ItemRecord, now: ItemActivity) -> Block | None:
-    comment = record.close_comment
+def _change_since_review(record: ItemRecord, activity: ItemActivity) -> Block | None:
+    """Return a block if the stored comment or the item is no longer what the review left."""
+    comment, reviewed = record.close_comment, _second(record.reviewed_at)
     if not comment or digest(comment) != record.close_comment_sha256 or comment not in record.body:
         return Block("skipped_invalid_decision", "the stored comment is not the one that the review wrote")
-    reason = objection(record, now)
-    return Block("skipped_invalid_decision", reason) if reason else None
-
-
-def _paired(now: ItemActivity) -> Block | None:
-    repo, item = now.bot.repo, now.item
-    linked = [other for other in referring_items(now.timeline) if other.is_open and other.kind != item.kind]
-    if item.kind == "issue":
-        if closing := next((pull for pull in linked if item.number in numbers_closed_by(repo, pull)), None):
-            return Block("skipped_open_closing_pr", f"{closing.url} is open and would close it")
-    else:
-        named = (fetch_item(now.bot.github, number) for number in numbers_closed_by(repo, item)[:20])
-        linked += [other for other in named if other and other.is_open and other.kind == "issue"]
-    pair = next((other for other in linked if other.author == item.author and is_in(repo, other)), None)
-    return Block("skipped_same_author_pair", f"its author also has {pair.url} open") if pair else None
-
-
-def _changed(record: ItemRecord, now: ItemActivity) -> Block | None:
-    review, comment = _second(record.reviewed_at), _our_comment(now)
-    reopened = [_second(event["created_at"]) for event in now.timeline if event.get("event") == "reopened"]
-    labelled = [_second(event["created_at"]) for event in now.timeline if _is_labelling_by_person(now.bot, event)]
-    if now.hash != record.item_snapshot_hash:
-        reason = "it changed after the review"
-    elif comment and any(time >= _second(comment["created_at"]) for time in reopened):
-        reason = "someone reopened it after we closed it"
-    elif any(time >= review for time in reopened + labelled):
-        reason = "it was reopened or labelled after the review"
-    else:
-        return None
-    return Block("skipped_changed_since_review", reason)
+    if activity.hash != record.item_snapshot_hash:
+        return Block("skipped_changed_since_review", "it changed after the review")
+    events = (
+        each
+        for each in activity.timeline
+        if each.get("event") == "reopened" or _is_labelling_by_person(activity.bot, each)
+    )
+    if any(_second(event["created_at"]) >= reviewed for event in events):
+        return Block("skipped_changed_since_review", "it was reopened or labelled after the review")
+    return None
 
 
 def _is_labelling_by_person(bot: Bot, event: Json) -> bool:
     """Return whether a person added a label. The hash misses labels such as `bug`, which the bot also sets."""
-    deed = {"user": event.get("actor")}
-    return event.get("event") == "labeled" and not is_from_app(deed) and not is_own(bot.github, deed)
+    actor = {"user": event.get("actor")}
+    return event.get("event") == "labeled" and not is_from_app(actor) and not is_own(bot.github, actor)
 
 
 def _second(time: str) -> datetime:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +64,11 @@ class Checkout:
         return path in names or sha in self.git.text(
             "log", "--follow", "--format=%H", self.sha, "--", f":(literal){path}"
         )
+
+    def had_commit_at(self, sha: str, time: datetime) -> bool:
+        """Return whether the default branch held the commit at that time. One from a branch counts from its merge."""
+        tip = self.git.text("rev-list", "-1", "--first-parent", f"--min-age={int(time.timestamp())}", self.sha, "--")
+        return bool(tip) and self.git.is_ancestor(sha, tip)
 
     def is_released_in(self, sha: str, tag: str) -> bool:
         return tag.isprintable() and self.git.is_ancestor(sha, f"refs/tags/{tag}")

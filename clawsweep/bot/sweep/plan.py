@@ -1,17 +1,17 @@
 """Decides which open items are due for review, and deals them to shards."""
 
+import heapq
 import logging
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
-from clawsweep.bot.items import Item, days_since, open_items
+from clawsweep.bot.activity import ItemActivity
+from clawsweep.bot.items import Item, days_since
 from clawsweep.bot.rules import is_maintainer
-from clawsweep.bot.sweep.activity import ItemActivity
 from clawsweep.bot.sweep.record import ItemRecord
 from clawsweep.bot.sweep.store import RecordStore
 from clawsweep.bot.target import Bot
-from clawsweep.errors import ClawsweepError
 from clawsweep.forge.github.client import PAGE_SIZE
 from clawsweep.text import plural
 
@@ -58,11 +58,17 @@ def is_due(record: ItemRecord | None, priority: Priority, policy: str) -> bool:
     return days_since(record.reviewed_at) >= priority.interval_days
 
 
-def due_numbers(bot: Bot, store: RecordStore, policy: str, max_pages: int) -> list[int]:
-    """Return the numbers of the items that are due for review, most urgent first."""
+def due_numbers(bot: Bot, store: RecordStore, items: Sequence[Item], policy: str, room: int) -> list[int]:
+    """Return the numbers of the items that are due for review. The first `room` are the ones to review now.
+
+    Those are the most urgent, except that a quarter have waited longest. Otherwise a backlog with more daily work than
+    `room` would never get to its old issues.
+    """
+    if unseen := sum(item.association is None for item in items):
+        log.warning("left out %s whose author association the token cannot see", plural(unseen, "item"))
     requests_left = _REQUESTS_FOR_HASHES
-    due = []
-    for item in _candidates(bot, max_pages):
+    due, waiting_since = [], {}
+    for item in (item for item in items if is_swept(bot, item)):
         record = store.items.get(item.number)
         active = may_be_active(item, record)
         if (
@@ -75,14 +81,19 @@ def due_numbers(bot: Bot, store: RecordStore, policy: str, max_pages: int) -> li
             active = is_active(ItemActivity(bot, item), record)
         if is_due(record, priority := priority_of(item, active), policy):
             due.append((priority, record.reviewed_at if record else "", item.number))
-    return [number for *_, number in sorted(due)]
+            waiting_since[item.number] = record.reviewed_at if record else item.created_at
+    numbers, urgent = [number for *_, number in sorted(due)], room - room // 4
+    longest = set(heapq.nsmallest(room // 4, numbers[urgent:], key=waiting_since.__getitem__))
+    return numbers[:urgent] + sorted(numbers[urgent:], key=lambda number: number not in longest)
 
 
 def is_active(activity: ItemActivity, record: ItemRecord) -> bool:
+    """Return whether a person has changed the item since its review."""
     return changed_at_apply(record) or activity.hash != record.item_snapshot_hash
 
 
 def is_swept(bot: Bot, item: Item) -> bool:
+    """Return whether the sweep plans the item: it leaves out those that are, or may be, a maintainer's."""
     return item.association is not None and not is_maintainer(bot.config, item.author, item.association)
 
 
@@ -99,20 +110,6 @@ def describe_plan(bot: Bot, policy: str, due: int, shards: list[list[int]]) -> d
         "shards": [{"shard": index, "item_numbers": numbers} for index, numbers in used],
         "matrix": [{"shard": index, "item_numbers": ",".join(map(str, numbers))} for index, numbers in used],
     }
-
-
-def _candidates(bot: Bot, max_pages: int) -> list[Item]:
-    items = []
-    try:
-        for item in open_items(bot.github, max_pages):
-            items.append(item)
-    except ClawsweepError as error:
-        if error.code != "too-many-pages":
-            raise
-        log.warning("only the oldest %s fit into --max-pages %d", plural(len(items), "open item"), max_pages)
-    if unseen := sum(item.association is None for item in items):
-        log.warning("left out %s whose author association the token cannot see", plural(unseen, "item"))
-    return [item for item in items if is_swept(bot, item)]
 
 
 def _hash_cost(item: Item) -> int:

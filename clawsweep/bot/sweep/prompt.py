@@ -1,24 +1,81 @@
-"""Builds the sweep's prompt: the project, the item, the code that it names, and that code's history."""
+"""The sweep's prompt (the project, the item, the code that it names, that code's history) and its answer's schema."""
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Literal
 
-from clawsweep.bot.items import days_since, parse_item
-from clawsweep.bot.prompts import clip_line, instructions, joined, patch_text, quote, without_middle
-from clawsweep.bot.sweep.activity import ItemActivity
+from clawsweep.bot.activity import ItemActivity
+from clawsweep.bot.items import Item, days_since, parse_item
+from clawsweep.bot.prompts import clip_line, instructions, issue_line, joined, patch_text, quote, without_middle
 from clawsweep.bot.sweep.checkout import Checkout
 from clawsweep.bot.sweep.policy import allowed_reasons
+from clawsweep.bot.sweep.record import (
+    Category,
+    Complexity,
+    Reason,
+    Reproduction,
+    ReviewDecision,
+    VisionFit,
+    WorkCandidate,
+)
 from clawsweep.bot.target import Bot
 from clawsweep.context.text_references import named_code, related_paths
 from clawsweep.forge.github.client import Json
 from clawsweep.forge.github.comments import author_of
+from clawsweep.providers.base import Answer
 from clawsweep.source.excerpts import Span, excerpt, section, show_path
 from clawsweep.source.index import SourceFile
+from clawsweep.state.enums import Confidence
 
 _CODE_CHARACTERS = 24_000
 _FILES_WITH_HISTORY = 6
 _COMMIT_FORMAT = "--format=%h %cs %s"
 _SHOWN_ELSEWHERE = ("commented", "committed", "reviewed", "line-commented", "subscribed", "mentioned")
+
+
+class Citation(Answer):
+    label: str
+    detail: str
+    file: str | None
+    line: int | None
+    quote: str | None
+    command: str | None
+    sha: str | None
+
+
+class Work(Answer):
+    item_category: Category
+    reproduction_status: Reproduction
+    reproduction_confidence: Confidence
+    requires_new_feature: bool
+    requires_new_config_option: bool
+    requires_product_decision: bool
+    auto_implementation_candidate: Literal["none", "strict_bug", "vision_fit"]
+    vision_fit: VisionFit
+    vision_fit_evidence: list[str]
+    implementation_complexity: Complexity
+    candidate: WorkCandidate
+    confidence: Confidence
+    prompt: str
+    validation: list[str]
+    likely_files: list[str]
+    cluster_refs: list[int]
+
+
+class SweepAnswer(Answer):
+    needs: list[str]
+    summary: str
+    evidence: list[Citation]
+    risks: list[str]
+    security_concern: bool
+    duplicate_of: int | None
+    decision: ReviewDecision
+    close_reason: Reason
+    confidence: Confidence
+    fixed_release: str | None
+    fixed_sha: str | None
+    close_comment: str
+    work: Work
 
 
 def project_part(bot: Bot, checkout: Checkout, release: str | None) -> str:
@@ -39,7 +96,8 @@ def project_part(bot: Bot, checkout: Checkout, release: str | None) -> str:
     )
 
 
-def item_part(activity: ItemActivity) -> str:
+def item_part(activity: ItemActivity, similar: Sequence[Item]) -> str:
+    """Return the prompt's part with the item, its discussion, and the issues that it may duplicate."""
     item, pull = activity.item, activity.pull
     events = [event for event in activity.timeline if event.get("event") not in _SHOWN_ELSEWHERE]
     head = section(
@@ -57,6 +115,7 @@ def item_part(activity: ItemActivity) -> str:
         _listed("Files of the pull request", activity.files, 80, lambda file: patch_text(file, 2000)),
         _listed("Commits of the pull request", activity.pull_list("commits"), 80, _commit),
         _listed("Review comments", activity.review_comments, 40, _comment),
+        section("Similar open issues", *map(issue_line, similar)),
     )
 
 

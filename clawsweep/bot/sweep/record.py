@@ -39,6 +39,8 @@ Time = Annotated[str, AfterValidator(_with_zone)]
 
 
 class ItemRecord(BaseModel):
+    """The fields of a record: the item as it was reviewed, the result, the work it needs, and what happened since."""
+
     model_config = ConfigDict(extra="allow", defer_build=True)
 
     repository: str
@@ -57,6 +59,7 @@ class ItemRecord(BaseModel):
     latest_release: str | None = None
     fixed_release: str | None = None
     fixed_sha: str | None = None
+    fixed_after_report: bool = False  # whether `fixed_sha` reached main after the item was opened
     fixed_pull_request: int | None = None
     review_policy: str
     review_mode: Literal["propose", "apply"] = "propose"

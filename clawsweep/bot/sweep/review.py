@@ -10,18 +10,18 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from clawsweep.bot.items import fetch_item
-from clawsweep.bot.models import is_no_fault_of_item, lane_runner
+from clawsweep.bot.activity import ItemActivity
+from clawsweep.bot.items import Item, fetch_item
+from clawsweep.bot.models import is_no_fault_of_item, lane_runner, waiting_for
 from clawsweep.bot.prompts import instructions, joined
-from clawsweep.bot.sweep.activity import ItemActivity
-from clawsweep.bot.sweep.answer import SweepAnswer
+from clawsweep.bot.similar import SimilarIssues
 from clawsweep.bot.sweep.checkout import Checkout
-from clawsweep.bot.sweep.decision import blank_record, failed, judged
+from clawsweep.bot.sweep.decision import blank_record, failed_record, judged_record
 from clawsweep.bot.sweep.plan import is_active, is_due, priority_of
-from clawsweep.bot.sweep.prompt import code_part, item_part, project_part
+from clawsweep.bot.sweep.prompt import SweepAnswer, code_part, item_part, project_part
 from clawsweep.bot.sweep.record import ItemRecord
 from clawsweep.bot.target import Bot
-from clawsweep.errors import ClawsweepError
+from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.github.client import GitHubError
 from clawsweep.providers.base import Access
 from clawsweep.providers.runner import Runner
@@ -32,6 +32,7 @@ from clawsweep.state.enums import Effort
 from clawsweep.text import digest, plural
 
 _ITEMS_PER_JOB = 5  # in a group; its prompts are all built before the first is sent
+_SIMILAR_ISSUES = 8
 _DECIDE = "The code that you asked for is shown above. Decide now."
 log = logging.getLogger(__name__)
 
@@ -67,6 +68,7 @@ class Batch:
     reviewed: list[ItemRecord] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)  # closed, gone, or not due after all
     deferred: list[int] = field(default_factory=list)
+    waiting: dict[int, ClawsweepError] = field(default_factory=dict)  # for `handoff` answers
     stopped_by: ClawsweepError | None = None
 
     @property
@@ -81,7 +83,7 @@ class Batch:
     def error(self) -> ClawsweepError | None:
         """The error that the command must end with, after it has printed the result."""
         if self.stopped_by or not self.failed:
-            return self.stopped_by
+            return self.stopped_by or waiting_for(list(self.waiting.values()))
         message = f"{plural(len(self.failed), 'review')} failed: {', '.join(map(str, self.failed))}"
         return ClawsweepError(message, hint="Each record gives the cause. They stay open, and are due again.")
 
@@ -110,6 +112,7 @@ class Reviewer:
     model: SweepModel
     earlier: dict[int, ItemRecord]
     keep: Callable[[ItemRecord], object]  # gets each record at once, so that a stopped run loses nothing
+    open_items: Callable[[], Sequence[Item]]  # among which duplicates are looked for
     timeout: float
     tools: bool
     batch: Batch = field(default_factory=Batch)
@@ -126,7 +129,7 @@ class Reviewer:
                     questions = self._judge_all(runner.each(questions, partial(self._ask, copy)))
                 if batch.stopped_by:
                     break
-        settled = {*batch.skipped, *(record.number for record in batch.reviewed)}
+        settled = {*batch.skipped, *batch.waiting, *(record.number for record in batch.reviewed)}
         batch.deferred = [number for number in numbers if number not in settled]
         return batch
 
@@ -157,7 +160,8 @@ class Reviewer:
             return None
         blank = blank_record(activity, self.checkout.sha, self._release, self.model.policy)
         blank.review_mode = "apply" if self.bot.github.writable else "propose"
-        start = joined(self._project, item_part(activity))
+        similar = self._similar.nearest(item, _SIMILAR_ISSUES) if item.kind == "issue" else []
+        start = joined(self._project, item_part(activity, similar))
         return _Question(activity, blank, start, self._code(activity, start), self.timeout)
 
     def _ask(self, copy: Path | None, question: _Question) -> tuple[SweepAnswer, float]:
@@ -183,7 +187,7 @@ class Reviewer:
                 if follow_up := self._follow_up(question, *reply):
                     again.append(follow_up)
                 else:
-                    self._record(judged(question.blank, reply[0], question.activity, self.checkout))
+                    self._record(judged_record(question.blank, reply[0], question.activity, self.checkout))
             except GitHubError as error:
                 self.batch.stopped_by = error
                 return []
@@ -199,11 +203,13 @@ class Reviewer:
         return None if code == question.code else replace(question, code=code, seconds=left, is_last=True)
 
     def _note_error(self, question: _Question, error: ClawsweepError) -> None:
-        if is_no_fault_of_item(error):
+        if error.status is Exit.WAITING:
+            self.batch.waiting[question.blank.number] = error
+        elif is_no_fault_of_item(error):
             self.batch.stopped_by = self.batch.stopped_by or error
         else:
             log.warning("the review of #%d failed: %s", question.blank.number, error.message)
-            self._record(failed(question.blank, error.message))
+            self._record(failed_record(question.blank, error.message))
 
     def _record(self, record: ItemRecord) -> None:
         self.keep(record)
@@ -213,6 +219,10 @@ class Reviewer:
     def _code(self, activity: ItemActivity, start: str, needs: Sequence[str] = ()) -> str:
         limit = self.model.runner.prompt_limit
         return code_part(activity, self.checkout, limit and limit - len(start), needs)
+
+    @cached_property
+    def _similar(self) -> SimilarIssues:
+        return SimilarIssues([item for item in self.open_items() if item.kind == "issue"])
 
     @cached_property
     def _release(self) -> str | None:

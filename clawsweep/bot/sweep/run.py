@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clawsweep.bot.items import open_items
+from clawsweep.bot.items import Item, oldest_open_items, open_items
 from clawsweep.bot.models import require_ready
 from clawsweep.bot.remote import remote_of
 from clawsweep.bot.sweep.apply import Applier, ApplyOptions
@@ -32,10 +32,13 @@ __all__ = [
     "set_status",
     "sweep_model",
 ]
+_PAGES_FOR_DUPLICATES = 25  # where nothing is planned; all shards share one token's requests
 
 
 @dataclass(frozen=True)
 class ReviewOptions:
+    """The flags of `sweep run` and `sweep review`."""
+
     target_dir: Path | None
     remote: str | None
     batch_size: int
@@ -58,6 +61,7 @@ class Sweep:
     store: RecordStore
     max_pages: int
     dashboard_file: Path | None = None
+    _scanned: list[Item] | None = None
 
     @property
     def readme(self) -> Path:
@@ -65,7 +69,7 @@ class Sweep:
 
     def plan(self, model: SweepModel, numbers: list[int] | None, batch_size: int, shard_count: int) -> dict[str, Any]:
         """Return the items to review, dealt to shards."""
-        due = numbers or self._due(model)
+        due = numbers or self._due(model, batch_size * shard_count)
         shards = deal(due, len(numbers) if numbers else batch_size, shard_count)
         return describe_plan(self.bot, model.policy, len(due), shards)
 
@@ -81,11 +85,9 @@ class Sweep:
     ) -> SweepResult:
         """Review one shard, and write its records into `artifact_dir`."""
 
-        def keep(record: ItemRecord) -> None:
-            record.write_into(artifact_dir)
-
+        keep, size = partial(ItemRecord.write_into, folder=artifact_dir), options.batch_size
         with self._reviewer(model, options, artifact_dir, keep, only_due or not numbers) as reviewer:
-            numbers = numbers or deal(self._due(model), options.batch_size, shard_count)[shard_index]
+            numbers = numbers or deal(self._due(model, size * shard_count), size, shard_count)[shard_index]
             shard = {"shard": shard_index, "shard_count": shard_count, "item_numbers": numbers}
             write_atomically(artifact_dir / "selection.json", json_text({"repository": self.bot.repo, **shard}))
             batch = reviewer.review(numbers)
@@ -99,8 +101,9 @@ class Sweep:
         store, applier = self.store, self._applier(options.applying)
         with self.bot.lock("sweep"):
             with self._reviewer(model, options, store.items_dir, store.save, not numbers) as reviewer:
-                batch = reviewer.review(numbers or self._due(model)[: options.batch_size])
-            write_status(self.readme, "Review stopped" if batch.stopped_by else "Review finished")
+                batch = reviewer.review(numbers or self._due(model, options.batch_size)[: options.batch_size])
+            state = "Review waits for answers" if batch.waiting else "Review finished"
+            write_status(self.readme, "Review stopped" if batch.stopped_by else state)
             if not batch.github_failed:
                 if options.apply_closures:
                     applier.apply(batch.reviewed)
@@ -137,8 +140,14 @@ class Sweep:
         draw_dashboard(self.bot, self.store, items, self.readme)
         return counts
 
-    def _due(self, model: SweepModel) -> list[int]:
-        return due_numbers(self.bot, self.store, model.policy, self.max_pages)
+    def _due(self, model: SweepModel, room: int) -> list[int]:
+        return due_numbers(self.bot, self.store, self._open_items(self.max_pages), model.policy, room)
+
+    def _open_items(self, max_pages: int = _PAGES_FOR_DUPLICATES) -> list[Item]:
+        """Return the open items of this run's first scan."""
+        if self._scanned is None:
+            self._scanned = oldest_open_items(self.bot.github, min(max_pages, self.max_pages))
+        return self._scanned
 
     def _applier(self, options: ApplyOptions, *, dry_run: bool = False, dashboard: bool = True) -> Applier:
         show = partial(write_status, self.readme) if dashboard else _show_nothing
@@ -161,7 +170,9 @@ class Sweep:
             checkout = Checkout(bot, folder)
             checkout.refuse_output_into(output)
             earlier = dict(self.store.items) if only_due else {}
-            yield Reviewer(bot, checkout, model, earlier, keep, options.timeout_ms / 1000, options.tools)
+            yield Reviewer(
+                bot, checkout, model, earlier, keep, self._open_items, options.timeout_ms / 1000, options.tools
+            )
 
 
 def set_status(

@@ -1,6 +1,8 @@
 """Fetches the comments and events of an item, and hashes them to tell when people have changed it."""
 
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +13,8 @@ from clawsweep.forge.github.client import Json
 from clawsweep.forge.github.comments import author_of, is_from_app, is_own
 from clawsweep.forge.markers import marker_name
 from clawsweep.text import digest
+
+_CODE_OR_HIDDEN = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass
@@ -57,27 +61,58 @@ class ItemActivity:
     @cached_property
     def hash(self) -> str:
         """A hash of what people have written on the item. The bot's own comments and labels do not count."""
-        item, labels = self.item, self.bot.config.labels
+        return self.hash_with(self.labels, self.comments)
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels, without those that only advise or that the bot sets."""
+        return [name for name in self.item.labels if not _is_advisory(self.bot.config.labels, name.lower())]
+
+    @property
+    def text(self) -> str:
+        """The title, body and comments, as a reader of the page sees them."""
+        bodies = (comment.get("body") for comment in (*self.comments, *self.review_comments))
+        return "\n".join([self.item.title, *map(visible, [self.item.body, *bodies])])
+
+    def hash_with(self, labels: Iterable[str], comments: Iterable[Json]) -> str:
+        """Return a hash of the item with only these labels and comments."""
+        item = self.item
         content = {
             "repository": self.bot.repo.lower(),
             "number": item.number,
             "kind": item.kind,
             "title": item.title,
             "body": item.body,
-            "labels": sorted(name.lower() for name in item.labels if not _is_advisory(labels, name.lower())),
-            "comments": list(map(_essence, self.comments)),
+            "labels": sorted(map(str.lower, labels)),
+            "comments": list(map(_hashed_fields, comments)),
             "head": self.pull and self.pull["head"]["sha"],
-            "review_comments": list(map(_essence, self.review_comments)),
+            "review_comments": list(map(_hashed_fields, self.review_comments)),
         }
         return digest(json.dumps(content, sort_keys=True))
 
     def is_foreign(self, comment: Json) -> bool:
         """Return whether someone other than the bot wrote the comment."""
-        # Any App's marker counts as ours here, so that jobs with different tokens agree on the hash.
-        return not (marker_name(comment) and (is_from_app(comment) or is_own(self.bot.github, comment)))
+        return not own_marker(self.bot, comment)
 
 
-def _essence(comment: Json) -> list[object]:
+def own_marker(bot: Bot, comment: Json) -> str | None:
+    """Return the name of the comment's marker if the bot wrote it.
+
+    Any App counts as the bot, so that jobs with different tokens agree.
+    """
+    name = marker_name(comment)
+    return name if name and (is_from_app(comment) or is_own(bot.github, comment)) else None
+
+
+def visible(text: str | None) -> str:
+    """Return the text without HTML comments.
+
+    A template's advice is no part of the issue, and nobody has vetted what is hidden.
+    """
+    return _CODE_OR_HIDDEN.sub(r"\1", text or "")
+
+
+def _hashed_fields(comment: Json) -> list[object]:
     return [comment["id"], author_of(comment), comment.get("body"), comment.get("updated_at")]
 
 

@@ -23,6 +23,7 @@ def intent_of(body: str, mention: str) -> Intent | None:
 
 
 def is_bare_command(body: str, mention: str) -> bool:
+    """Return whether the comment is a command and nothing else."""
     return bool(re.fullmatch(_command(mention), body.strip()))
 
 
