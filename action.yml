@@ -113,8 +113,12 @@ runs:
         esac
         complete='import json, os, sys
         with open(sys.argv[1], "rb") as file:
-            assert json.load(file)["runs"][0]["invocations"][0]["executionSuccessful"]
-        print(f"file={os.path.abspath(sys.argv[1])}")'
+            [run] = json.load(file)["runs"][0]["invocations"]
+        assert run["executionSuccessful"]
+        # An upload closes the alerts of its branch and category that it lacks, so a change must not replace an audit.
+        apart = run["properties"]["review"]["baseSha"] and os.environ.get("GITHUB_EVENT_NAME") != "pull_request"
+        print(f"file={os.path.abspath(sys.argv[1])}")
+        print("category=clawsweep-changes" if apart else "category=clawsweep")'
         "$BIN/python" -I -c "$complete" "$OUTPUT" >> "$GITHUB_OUTPUT" 2> /dev/null ||
           echo "::warning title=clawsweep::The review is incomplete, so its SARIF report was not uploaded: that would close alerts that still hold."
 
@@ -122,7 +126,7 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.sarif.outputs.file }}
-        category: clawsweep${{ inputs.shard }}
+        category: ${{ steps.sarif.outputs.category }}${{ inputs.shard }}/${{ inputs.working-directory }}
         token: ${{ inputs.github-token }}
 
     # Also after a failed gate or a cancelled job, which is when another push is sure to follow.

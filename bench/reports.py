@@ -1,18 +1,25 @@
 """Times every output on a made-up repository with many findings, and checks each against its limit.
 
-python bench/reports.py [--findings 5000] [--keep FOLDER]
+python -m bench.reports [--findings 5000] [--features 2000] [--keep FOLDER]
+
+It needs `chromium` on PATH, in which it opens the HTML report.
 """
 
 import argparse
 import gzip
 import os
 import random
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from playwright.sync_api import sync_playwright
+
+from bench.measure import git
 from clawsweep.findings.query import list_findings
 from clawsweep.forge.github.comments import MAX_BODY
 from clawsweep.output.annotations import annotations
@@ -24,8 +31,8 @@ from clawsweep.state.findings import Evidence, Finding, Sighting
 from clawsweep.state.runs import Run
 from clawsweep.workspace import open_workspace
 
-PER_FILE = 10
-SECONDS = 3
+PER_FILE = 10  # functions
+SECONDS_TO_OPEN = 2
 SENTENCE = "the caller passes an empty list so `total()` divides by zero, and retry_count <b> never resets."
 FUNCTION = '''def total_{0}(orders, rate=0.{0}):
     """Sum the open orders."""
@@ -40,19 +47,22 @@ def clawsweep(root: Path, *args: str) -> None:
     subprocess.run([sys.executable, "-m", "clawsweep", *args], cwd=root, check=True, stdout=subprocess.DEVNULL)
 
 
-def build(root: Path, count: int) -> None:
+def build(root: Path, count: int, features: int) -> None:
     chance = random.Random(1)
-    paths = [f"area_{number // 5}/orders_{number}.py" for number in range(-(-count // PER_FILE))]
+    paths = [f"area_{number}/orders.py" for number in range(features)]
     source = "".join(FUNCTION.format(number) for number in range(PER_FILE))
     for path in paths:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(source)
-    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+        (root / path).with_name("pyproject.toml").write_text(f'[project]\nname = "{Path(path).parent}"\n')
+    git(root, "init", "-q")
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Start")
     clawsweep(root, "map")
     store = open_workspace(root).store
     owners = {file.path: feature.id for feature in store.all(Feature) for file in feature.owned_files}
     for number in range(count):
-        path, line = paths[number // PER_FILE], number % PER_FILE * 6 + 3
+        path, line = paths[number % features], number // features % PER_FILE * 6 + 3
         quote = "\n".join(source.split("\n")[line - 1 : line + 1])
         sizes = {"title": 9, "reasoning": 90, "reproduction": 30, "recommendation": 40}
         prose = {name: " ".join(chance.choices(SENTENCE.split(), k=size)) for name, size in sizes.items()}
@@ -83,21 +93,40 @@ def measure(root: Path) -> list[tuple[str, float, int, int | None]]:
     return rows
 
 
+def seconds_to_open(report: Path) -> float:
+    """Returns the median time from asking for the page until its findings and its map are painted."""
+    times = []
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        for _ in range(5):
+            page = browser.new_page()
+            page.goto(report.as_uri())
+            page.wait_for_selector("body:has(.finding):has(.tile)")
+            painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+            times.append(float(page.evaluate(painted)) / 1000)
+            page.close()
+    return statistics.median(times)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--findings", type=int, default=5000)
+    parser.add_argument("--features", type=int, default=2000, help="at least so many")
     parser.add_argument("--keep", type=Path, help="build in this new folder, and leave the reports there")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         root = (options.keep or Path(scratch, "repo")).resolve()
         root.mkdir()
-        build(root, options.findings)
-        rows = measure(root)
+        build(root, options.findings, options.features)
+        rows, features = measure(root), len(open_workspace(root).store.ids(Feature))
+        opening = seconds_to_open(root / "report.html")
     print("| Output | Seconds | Bytes | Limit |\n| --- | --- | --- | --- |")
     for name, seconds, size, limit in rows:
         print(f"| {name} | {seconds:.2f} | {size:,} | {f'{limit:,}' if limit else ''} |")
-    sys.exit(any(seconds > SECONDS or size > (limit or size) for _, seconds, size, limit in rows))
+    print(f"\nThe page of {options.findings:,} findings and {features:,} features opens in {opening:.2f} s.")
+    sys.exit(opening > SECONDS_TO_OPEN or any(size > (limit or size) for _, _, size, limit in rows))
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class Target:
     def digests(self) -> dict[str, str]:
         """By path, the digest of each file's text, by which a report tells whether the review is of other code."""
         files = [*self.files, *(self.diff.unchanged if self.diff else ())]
-        return {file.path: code_digest(file.new and file.new.text) for file in files}
+        return {file.path: code_digest(file.new.text if file.new else None) for file in files}
 
     def is_committed(self, path: str) -> bool:
         """Return whether the file under review equals its version in the head commit."""

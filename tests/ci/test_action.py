@@ -70,15 +70,18 @@ def test_only_a_complete_review_is_uploaded_to_code_scanning(host, tmp_path):
     job, outputs = host.pull_job(), tmp_path / "outputs"
     values = {"inputs.working-directory": job.clone.root, "steps.install.outputs.bin": Path(sys.executable).parent}
 
-    def check(name, status=0):
-        return run_step("Check the SARIF report", values | {"inputs.output": name}, {"GITHUB_OUTPUT": outputs}, status)
+    def check(name, status=0, event="pull_request"):
+        env = {"GITHUB_OUTPUT": outputs, "GITHUB_EVENT_NAME": event}
+        return run_step("Check the SARIF report", values | {"inputs.output": name}, env, status)
 
     job.ci("-o", "out.sarif", provider="mock-fail", status=1)
     assert "was not uploaded" in check("out.sarif")
     assert outputs.read_text() == ""
     job.ci("-o", "out.sarif", "--fail-on", "high", status=9)
     assert check("out.sarif") == ""
-    assert outputs.read_text() == f"file={job.clone.root / 'out.sarif'}\n"
+    assert outputs.read_text() == f"file={job.clone.root / 'out.sarif'}\ncategory=clawsweep\n"
+    check("out.sarif", event="push")
+    assert outputs.read_text().endswith("category=clawsweep-changes\n")
     check("out.html", status=2)
 
 
