@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tests.mapping.support import Map
 from tests.support import project as support
+from tests.support import warm
 
 PAGE = Path(__file__).parents[2] / "docs" / "mappers.md"
 
@@ -17,6 +18,7 @@ def test_the_steps_in_the_docs_add_lua(project, tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
     start = f"import clawsweep.mappers as m; m.__path__.append({str(tmp_path)!r}); import clawsweep.__main__"
     monkeypatch.setattr(support, "CLAWSWEEP", [sys.executable, "-c", start])
+    monkeypatch.setattr(warm, "can_run", lambda env: False)  # the warm process knows no Lua
     project.branch(
         {
             "moon-1.0-1.rockspec": 'package = "moon"\nbuild = { install = { bin = { moon = "bin/moon.lua" } } }\n',
@@ -34,4 +36,5 @@ def test_the_steps_in_the_docs_add_lua(project, tmp_path, monkeypatch):
     assert found["Lua source moon"]["tests"] == [
         {"path": "spec/orbit_spec.lua", "command": "busted spec/orbit_spec.lua"}
     ]
+    assert "print(orbit.period(1))" in project.run("review", "--show-prompts").stdout
     assert project.json("review", "--provider", "mock")["items"][0]["evidence"][0]["symbol"] == "period"
