@@ -83,13 +83,14 @@ def _in_history(changed: list[str], diff: Diff) -> Iterator[Claim]:
 
 
 def _suspect_commits(base: Revision, head: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield the commits, oldest first, that add an issuer's credential or touch a secret file, with their paths."""
+    """Yield the commits, oldest first, that may add a credential, each with its paths."""
     flags = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--format=%x00%H")
     log = base.git.attempt("log", "--reverse", "--no-merges", "-pU0", *flags, f"{base.sha}..{head}", "--").stdout
     pieces = re.split(r"(?m)^\0([0-9a-f]{40,})$", log.decode(errors="replace"))
     for commit, patch in zip(pieces[1::2], pieces[2::2], strict=True):
         headers = re.findall(r'(?m)^\+\+\+ "?([^\t"\n]+)', patch)
-        if any(map(is_secret_file, headers)) or any(issued_secrets("\n".join(re.findall(r"(?m)^\+(.*)", patch)))):
+        is_unread = any(map(is_secret_file, headers)) or "\nBinary files " in patch  # git calls UTF-16 binary
+        if is_unread or any(issued_secrets("\n".join(re.findall(r"(?m)^\+(.*)", patch)))):
             yield commit, base.git.fields("show", *flags, "--format=", "--name-only", "-z", commit, "--")
 
 

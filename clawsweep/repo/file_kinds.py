@@ -10,7 +10,9 @@ _SECRET = re.compile(
     r"|env\.(?:local|dev|development|prod|production|staging)|\.envrc(?:\.\w+)?|\.dev\.vars(?:\.\w+)?|\.flaskenv"
     r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf|secrets)"
     r"|\.vault[_-](?:token|pass\w*)(?:\.txt)?|\.?kube/config|kubeconfig(?:\.ya?ml)?|\.docker/config\.json"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?|credentials(?:\.(?:json|toml|csv))?|secrets?\.(?:json|ya?ml|toml)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?|credentials(?:\.(?:json|toml|csv|txt))?|\.Renviron|\.terraformrc"
+    r"|(?:(?:dev|prod|staging)\w*\.)?secrets?(?:\.(?:local|dev|prod|staging)\w*)?\.(?:json|ya?ml|toml|properties|txt)"
+    r"|(?:client_secret_[\w.-]+|service[_-]account(?:[_-]key)?)\.json"
     r"|[^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|tfvars(?:\.json)?|tfstate|kubeconfig|ovpn))"
     rf"{_BACKUP}\Z",
     re.IGNORECASE,

@@ -63,3 +63,9 @@ def test_a_notebooks_outputs_count_now_and_in_its_history(project):
         "a.ipynb": "A credential is added to the repository",
         "b.ipynb": "A removed credential is still in the branch's history",
     }
+
+
+def test_a_file_that_git_calls_binary_counts(project):
+    project.branch({"calc.py": CALC}, {"deploy.ps1": f"$key = '{token('a')}'\r\n".encode("utf-16")})
+    project.commit({"deploy.ps1": None})
+    assert list(titles(project.json(*GATE, status=9))) == ["deploy.ps1"]

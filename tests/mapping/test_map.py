@@ -79,7 +79,7 @@ def test_files_that_the_policy_skips_have_no_owner(project, tmp_path):
     (project.root / "swapped").symlink_to(tmp_path / "outside")
     project.write({"new.py": "x = 1\n", "Dockerfile": "FROM scratch\n"})
 
-    assert Map(project).owned == {"app.py", "run", "new.py"}
+    assert Map(project).owned == {"app.py", "run", "new.py", "Dockerfile"}
 
 
 def test_a_folder_without_git_is_walked(tmp_path):

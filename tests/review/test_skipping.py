@@ -103,6 +103,7 @@ def test_code_that_cannot_be_read_is_a_gap_without_a_gate_too(project):
 def test_secret_files_are_known_by_their_variants_and_backups():
     secret = ".env-prod .env_local .env.bak .env~ a/prod.env.old terraform.tfstate.backup terraform.tfstate.17.backup"
     secret += " kube/config .docker/config.json prod.tfvars.json id_rsa_deploy server.key.orig secrets.yml.bak"
+    secret += " secrets.prod.yaml prod.secrets.yml service-account.json client_secret_1.json .Renviron"
     plain = ".env.example .env-sample environment.py env.py src/config id_rsa.pub chart/templates/secret.yaml a.keys.ts"
     assert list(filter(is_secret_file, f"{secret} {plain}".split())) == secret.split()
 
