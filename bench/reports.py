@@ -49,7 +49,8 @@ def clawsweep(root: Path, *args: str) -> None:
 
 def build(root: Path, count: int, features: int) -> None:
     chance = random.Random(1)
-    paths = [f"area_{number}/orders.py" for number in range(features)]
+    packages = features // 2  # each has a feature for its source and one for its manifest
+    paths = [f"area_{number}/orders.py" for number in range(packages)]
     source = "".join(FUNCTION.format(number) for number in range(PER_FILE))
     for path in paths:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -59,10 +60,11 @@ def build(root: Path, count: int, features: int) -> None:
     git(root, "add", "-A")
     git(root, "commit", "-qm", "Start")
     clawsweep(root, "map")
+    clawsweep(root, "review", "--limit", "1", "--provider", "mock", "--quiet")
     store = open_workspace(root).store
     owners = {file.path: feature.id for feature in store.all(Feature) for file in feature.owned_files}
     for number in range(count):
-        path, line = paths[number % features], number // features % PER_FILE * 6 + 3
+        path, line = paths[number % packages], number // packages % PER_FILE * 6 + 3
         quote = "\n".join(source.split("\n")[line - 1 : line + 1])
         sizes = {"title": 9, "reasoning": 90, "reproduction": 30, "recommendation": 40}
         prose = {name: " ".join(chance.choices(SENTENCE.split(), k=size)) for name, size in sizes.items()}
@@ -112,7 +114,7 @@ def seconds_to_open(report: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--findings", type=int, default=5000)
-    parser.add_argument("--features", type=int, default=2000, help="at least so many")
+    parser.add_argument("--features", type=int, default=2000)
     parser.add_argument("--keep", type=Path, help="build in this new folder, and leave the reports there")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -9,12 +9,6 @@ from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.git import Git
 from clawsweep.text import decode, decode_exactly
 
-# The same patch on the same commit gives the same commit.
-_AUTHOR = {
-    f"GIT_{role}_{key}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for key, value in {"NAME": "clawsweep", "EMAIL": "clawsweep@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
-}
 _APPLY = ("-c", "core.splitIndex=false", "apply", "--cached", "--whitespace=nowarn")
 
 
@@ -45,4 +39,8 @@ def commit_patch(git: Git, patch: PatchFile, parent: str) -> str:
         tree = top.text(*_APPLY[:2], "write-tree", env=env)
     # What precedes the first file, such as the message that `git format-patch` writes, says what the patch is for.
     message = re.split(rb"(?m)^(?:diff |---|Index: )", content, maxsplit=1)[0].replace(b"\0", b"")
-    return top.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=message, env=_AUTHOR)
+    # With the parent's date the same patch gives the same commit. An older one would make git walk all of history.
+    date = top.text("log", "-1", "--format=@%ct +0000", parent, "--")
+    who = {"NAME": "clawsweep", "EMAIL": "clawsweep@localhost", "DATE": date}
+    env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
+    return top.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=message, env=env)
