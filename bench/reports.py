@@ -27,7 +27,7 @@ from clawsweep.output.github_markdown import MAX_STEP_SUMMARY, ReviewSummary, pu
 from clawsweep.output.report import Site
 from clawsweep.state.enums import SEVERITIES
 from clawsweep.state.features import Feature
-from clawsweep.state.findings import Evidence, Finding, Sighting
+from clawsweep.state.findings import Evidence, Finding, Sighting, code_digest
 from clawsweep.state.runs import Run
 from clawsweep.workspace import open_workspace
 
@@ -71,7 +71,8 @@ def build(root: Path, count: int, features: int) -> None:
         about = {"category": "bug", "confidence": "high", "severity": chance.choice(SEVERITIES), "createdByRunId": "r"}
         names = {"findingId": f"fnd_{number:010x}", "signature": f"sig_{number:010x}", "featureId": owners[path]}
         place = {"evidence": [Evidence(path=path, start_line=line, end_line=line + 1, quote=quote)]}
-        store.save(Finding.model_validate(prose | about | names | place | {"lastSeen": Sighting()}))
+        seen = Sighting(digests={"files": code_digest(source)})
+        store.save(Finding.model_validate(prose | about | names | place | {"lastSeen": seen}))
 
 
 def measure(root: Path) -> list[tuple[str, float, int, int | None]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.coverage import scope_at_hand
 from clawsweep.findings.locate import Locator
-from clawsweep.findings.query import Filters, Listing, find_finding, list_findings, summaries
+from clawsweep.findings.query import Filters, Listing, find_finding, list_findings, next_finding, summaries
 from clawsweep.findings.status import set_status
 from clawsweep.fix.worktree import fix_command
 from clawsweep.output.scope import Scope
@@ -30,6 +30,7 @@ __all__ = [
     "finding",
     "findings",
     "next_commands",
+    "next_finding",
     "status",
     "summaries",
     "triage",

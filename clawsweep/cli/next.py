@@ -10,7 +10,7 @@ from clawsweep.cli.session import Session
 from clawsweep.cli.status import print_state
 from clawsweep.output.plain import plain_finding
 from clawsweep.state.enums import FindingStatus
-from clawsweep.state.findings import Finding, work_order
+from clawsweep.state.findings import Finding
 
 
 @click.command("next", cls=Command)
@@ -19,8 +19,7 @@ from clawsweep.state.findings import Finding, work_order
 def command(status: str, project: str | None) -> None:
     """Show the finding to work on next: confirmed bugs first, then security, data loss and concurrency."""
     session = Session()
-    findings = results.findings(session.workspace, results.Filters(status=status, project=project)).findings
-    finding = min(findings, key=work_order, default=None)
+    finding = results.next_finding(session.workspace, results.Filters(status=status, project=project))
     if session.on_terminal:
         _print(session, finding, status)
     elif finding:

@@ -119,10 +119,15 @@ class Locator:
             return old.model_copy(update={"path": path}) if exists or self.origin(finding) == "own" else None
         if not (file := self.index.file(path)):
             return old if old.path in self.index.snapshot.paths else None  # excluded since: it cannot be checked
-        if path == old.path and file.raw_lines(*span_of(old)) == old.quote and file.text.count(old.quote) == 1:
+        is_in_place = path == old.path and file.raw_lines(*span_of(old)) == old.quote
+        if is_in_place and (file.text.count(old.quote) == 1 or self._has_same_files(finding)):
             return old  # the common case, which needs no parsing
         # clawpatch stored the model's own quote, which may be part of a line.
         return self._relocated(file, old, whole_lines=finding.last_seen is not None)
+
+    def _has_same_files(self, finding: Finding) -> bool:
+        then = finding.last_seen and finding.last_seen.digests.get("files")
+        return bool(then) and then == cited_files_digest(finding.evidence, self.index)
 
     def _in_other_file(self, finding: Finding, old: Evidence) -> Evidence | None:
         """Returns the place to which the cited code was moved. An equal line that was always there is not it."""
@@ -258,6 +263,11 @@ class Locator:
 def file_digest(files: Snapshot, path: str) -> str:
     """Returns the digest of a file's text, which is the same for a missing file and an empty one."""
     return code_digest(decode(files.content(path) or b""))
+
+
+def cited_files_digest(evidence: Iterable[Evidence], index: Index) -> str:
+    """Returns one digest of the files in which the evidence names lines."""
+    return code_digest("\0".join(file.text for each in evidence if each.start_line and (file := index.file(each.path))))
 
 
 def _is_telling(place: Evidence) -> bool:

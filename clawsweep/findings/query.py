@@ -10,7 +10,7 @@ from clawsweep.output.summaries import finding_summary
 from clawsweep.state.dismissals import apply_dismissals, stored_dismissals
 from clawsweep.state.enums import UNRESOLVED, Severity
 from clawsweep.state.features import Feature
-from clawsweep.state.findings import Finding, report_order
+from clawsweep.state.findings import Finding, report_order, work_order
 from clawsweep.workspace import Workspace
 
 
@@ -42,6 +42,15 @@ def list_findings(workspace: Workspace, filters: Filters | None = None, locator:
     locator.prepare(matching)
     here = [_placed(each, locator) for each in matching if not locator.lacks(each)]
     return Listing(here, len(matching) - len(here))
+
+
+def next_finding(workspace: Workspace, filters: Filters) -> Finding | None:
+    """Returns the finding of the code at hand to work on first, without placing all the others."""
+    locator = Locator(workspace)
+    in_order = sorted(filter_findings(workspace, filters, locator), key=work_order)
+    if in_order and locator.lacks(in_order[0]):
+        locator.prepare(in_order)
+    return next((_placed(each, locator) for each in in_order if not locator.lacks(each)), None)
 
 
 def filter_findings(workspace: Workspace, filters: Filters, locator: Locator | None = None) -> list[Finding]:

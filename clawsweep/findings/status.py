@@ -7,7 +7,7 @@ parts of its code the fix changed, and is open again in any work tree where one 
 from collections.abc import Iterable, Sequence
 
 from clawsweep.findings.applied import patch_is_present
-from clawsweep.findings.locate import Locator
+from clawsweep.findings.locate import Locator, cited_files_digest
 from clawsweep.source.index import Index
 from clawsweep.state.dismissals import Dismissal, set_dismissal
 from clawsweep.state.enums import UNRESOLVED
@@ -55,13 +55,12 @@ def reopened(finding: Finding, locator: Locator) -> Finding:
 
 def digests_around(evidence: Sequence[Evidence], index: Index) -> dict[str, str]:
     """Returns one digest of the symbols that hold the evidence, and one of its files."""
-    symbols, files = [], []
+    symbols = []
     for each in evidence:
         if each.start_line and (file := index.file(each.path)):
             symbol = file.symbol_at(each.start_line)
             symbols.append(compact(file.raw_lines(symbol.start, symbol.end) if symbol else file.text))
-            files.append(file.text)
-    return {"symbols": code_digest("\0".join(symbols)), "files": code_digest("\0".join(files))} if files else {}
+    return {"symbols": code_digest("\0".join(symbols)), "files": cited_files_digest(evidence, index)} if symbols else {}
 
 
 def refresh_features(store: Store, changed: Iterable[Finding]) -> None:
