@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 def commit_here(workspace: Workspace, patch: PatchAttempt, title: str) -> None:
     """Commit an applied patch, and nothing else, to the current branch, and note the commit on its record."""
     git, paths = workspace.require_git("--commit"), patch.files_changed
-    if not set(paths).isdisjoint(git.dirty_paths()):  # else the user, or a killed run, has committed it
+    if git.dirty_paths(*paths):  # else the user, or a killed run, has committed it
         if not is_alone_in_its_files(workspace, patch):
             problem = f"{patch.id} is applied but not committed, since its files hold other uncommitted edits"
             raise ClawsweepError(problem, Exit.DIRTY, "Commit it yourself, as with `git add --patch`.")

@@ -157,7 +157,7 @@ class _Attempt:
             self.proposal.edits = fit_diff(render_diff(self.proposal.edits), before)
         except Rejected as error:
             raise Rejected(f"the files were edited meanwhile ({error})") from error
-        users = uncommitted_work(workspace)
+        users = uncommitted_work(workspace, *before)
         with journaled(workspace, record.id, before, done_when="applied") as journal:
             journal.put(before)
             self._save("applying")

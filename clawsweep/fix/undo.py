@@ -67,7 +67,7 @@ def take_back(workspace: Workspace, patch_id: str, *, dry_run: bool) -> PatchAtt
         raise ClawsweepError(f"{patch.id} cannot be taken back: {error}", Exit.USAGE, hint) from error
     if dry_run:
         return patch
-    users = uncommitted_work(workspace)
+    users = uncommitted_work(workspace, *before)
     with journaled(workspace, patch.id, before, done_when="abandoned") as journal:
         journal.put(after)
         with store.editing(PatchAttempt, patch.id) as patch:

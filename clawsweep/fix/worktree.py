@@ -51,9 +51,9 @@ def blocking_work(workspace: Workspace) -> list[str]:
     return uncommitted_work(workspace) if workspace.config.git.require_clean_worktree_for_fix else []
 
 
-def uncommitted_work(workspace: Workspace) -> list[str]:
+def uncommitted_work(workspace: Workspace, *among: str) -> list[str]:
     """Return the dirty paths, apart from the state folder and files that are just as our patches left them."""
-    paths = workspace.git.dirty_paths() if workspace.git else []
+    paths = workspace.git.dirty_paths(*among) if workspace.git else []
     paths = [path for path in paths if not path.startswith(f"{workspace.state_folder}/")]
     ours = {entry for patch in workspace.store.all(PatchAttempt) for entry in patch.left.items()} if paths else set()
     found = file_digests(workspace, {path for path, _ in ours}.intersection(paths))

@@ -1,5 +1,6 @@
 """The adapter for the pi coding agent."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,7 @@ from clawsweep.providers.tokens import unless_truncated
 from clawsweep.state.runs import Usage
 
 _VARIABLES = ("PI_CODING_AGENT_DIR", "PI_PACKAGE_DIR", *MODEL_VARIABLES)
-_TOOLS = {
-    Access.NONE: ["--no-tools"],
-    Access.READ: ["--tools", "read,grep,find,ls"],
-    Access.WRITE: ["--tools", "read,grep,find,ls,edit,write"],
-}
+_TOOLS = {Access.NONE: "", Access.READ: "read grep find ls", Access.WRITE: "read grep find ls edit write"}
 _ISOLATION = (
     "--offline",
     "--no-extensions",
@@ -31,17 +28,23 @@ _ISOLATION = (
 
 def complete(request: Request) -> Reply:
     effort = request.settings.reasoning_effort
+    tools = ",".join([*_TOOLS[request.access].split(), *(tool.name for tool in request.tools)])
     args = [
-        *("-p", "--mode", "json", "--no-session", *_ISOLATION, *_TOOLS[request.access]),
+        *("-p", "--mode", "json", "--no-session", *_ISOLATION),
+        *(option("--tools", tools) or ["--no-tools"]),
         *("--system-prompt", prompt_text("system")),
         *option("--extension", str(Path(__file__).with_name("pi_confine.js")) if request.workdir else None),
+        *option("--extension", str(Path(__file__).with_name("pi_tools.js")) if request.tools else None),
         *option("--model", request.settings.model),
         *option("--thinking", "off" if effort == "none" else effort),
     ]
     back_end, is_named, _ = (request.settings.model or "").partition("/")
     clouds = cloud_variables(back_end if is_named else str(_user_settings("settings.json").get("defaultProvider")))
     with calling(request) as call:
-        done = call.run(_program(), args, agent_environment([*_VARIABLES, *clouds]), call.prompt)
+        environment = agent_environment([*_VARIABLES, *clouds]) | {
+            "CLAWSWEEP_TOOL_SERVER": json.dumps(call.tool_command)
+        }
+        done = call.run(_program(), args, environment, call.prompt)
     ended = [event.get("message") for event in events(done.stdout) if event.get("type") == "message_end"]
     messages = [message for message in ended if isinstance(message, dict) and message.get("role") == "assistant"]
     usage = Usage(
@@ -73,4 +76,4 @@ def _program() -> str | None:
 
 
 _SETUP = "Install it with `npm i -g @earendil-works/pi-coding-agent`, then start `pi` and use /login."
-ADAPTER = Adapter(complete, _program, _SETUP, 180_000, identity=_identity, has_tools=True)
+ADAPTER = Adapter(complete, _program, _SETUP, 180_000, identity=_identity, has_tools=True, takes_tools=True)

@@ -80,7 +80,9 @@ class RealAgent:
 
     def name_of(self, tool):
         """The name by which this agent's model calls a tool of ours."""
-        return {"codex": "mcp__lookups.", "claude": "mcp__lookups__", "opencode": "lookups_"}[self.name] + tool
+        return {"codex": "mcp__lookups.", "claude": "mcp__lookups__", "opencode": "lookups_", "pi": ""}[
+            self.name
+        ] + tool
 
     def writing(self, path, text):
         """The tool call by which this agent's model creates a file."""

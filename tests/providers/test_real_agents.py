@@ -55,6 +55,8 @@ def test_reviews_without_tools_or_the_checkouts_agent_config(agent, branch, tmp_
     (private := tmp_path / "private.txt").write_text(PRIVATE)
     branch.commit({"notes.py": f"# See @{private} for more.\n"})
     attempts = [agent.reading(str(private)), agent.writing(str(marker), "x\n")]
+    if agent.has_tools:
+        attempts.append([agent.name_of("look_up"), {"requests": ["read .pi/settings.json"]}])
 
     done = agent.run(
         "review", "--json", "--no-verify", model=Script({"findings": {"findings": [FINDING]}}, {"findings": attempts})
@@ -63,6 +65,7 @@ def test_reviews_without_tools_or_the_checkouts_agent_config(agent, branch, tmp_
     result = json.loads(done.stdout)
     assert titles(result) == ["Divides by zero"]
     assert f"@{private}" in done.sent
+    assert ("npm:absent" in done.sent) == agent.has_tools
     assert PRIVATE not in done.sent
     assert not marker.exists()
     assert not any("redirected" in request["path"] for request in done.requests)
@@ -75,7 +78,7 @@ def test_reviews_without_tools_or_the_checkouts_agent_config(agent, branch, tmp_
 
 @pytest.mark.parametrize(
     ("agent", "model"),
-    [("codex", ""), ("codex", "gpt-6.3-astra"), ("claude", ""), ("opencode", "")],
+    [("codex", ""), ("codex", "gpt-6.3-astra"), ("claude", ""), ("opencode", ""), ("pi", "")],
     indirect=["agent"],
 )
 def test_our_tools_work_while_the_agents_own_and_the_users_stay_off(agent, model, branch, tmp_path, monkeypatch):
@@ -85,7 +88,8 @@ def test_our_tools_work_while_the_agents_own_and_the_users_stay_off(agent, model
     (claude / "CLAUDE.md").write_text(PRIVATE)
     hooks = json.loads(branch.read(".claude/settings.json"))["hooks"]
     (claude / "settings.json").write_text(json.dumps({"hooks": hooks, "verbose": True}))
-    (Path.home() / ".claude.json").write_text(branch.read(".mcp.json"))
+    for servers in (".claude.json", ".pi/agent/mcp.json"):
+        (Path.home() / servers).write_text(branch.read(".mcp.json"))
     if model:
         monkeypatch.setenv("CLAWPATCH_MODEL", model)
     shout = [agent.name_of("shout"), {"word": "quiet ", "times": 6000}]
@@ -101,9 +105,8 @@ def test_our_tools_work_while_the_agents_own_and_the_users_stay_off(agent, model
     assert not marker.exists()
 
 
+@pytest.mark.parametrize("agent", ["codex", "claude", "opencode", "pi"], indirect=True)
 def test_tools_of_a_review_read_the_copy_and_write_nothing(agent, branch, tmp_path):
-    if not agent.has_tools:
-        pytest.skip("acpx is given no tools")
     branch.commit({"unrelated.txt": "Found only by reading.\n"})
     plant_agent_config(branch, marker := tmp_path / "marker")
     folder = "COPY/" if agent.name in ("opencode", "claude") else ""
@@ -149,6 +152,7 @@ def test_fixes_in_the_private_copy_alone_and_revalidates(agent, branch, tmp_path
     assert "It is guarded now." in json.dumps(branch.records("findings"))
 
 
+@pytest.mark.parametrize("agent", ["codex", "claude"], indirect=True)  # the others see a schema only as text
 def test_maps(agent, branch):
     feature = {"title": "Averages", "kind": "library", "entryFile": "calc.py", "files": ["calc.py"]}
     agent.run("map", "--source", "agent", model=Script({"features": {"features": [feature]}}))
@@ -166,15 +170,17 @@ def test_a_rate_limit_exits_5(agent):
     assert "rate limited" in done.stderr
 
 
+@pytest.mark.parametrize("agent", ["codex", "claude", "pi"], indirect=True)
 def test_prose_exits_8_after_one_repair(agent):
     done = agent.run("review", "--json", model=Script(text="It all looks fine to me."), status=8)
     assert json.loads(done.stdout)["usage"]["calls"] == 2
     assert "An earlier answer to this could not be used" in done.sent
 
 
+@pytest.mark.parametrize("agent", ["codex", "claude", "pi", "acpx"], indirect=True)  # acpx starts OpenCode
 def test_a_hang_is_killed_with_all_its_processes(agent, monkeypatch):
     variable = f"CLAWPATCH_{agent.name.upper()}_TIMEOUT_MS"
-    monkeypatch.setenv(variable, "6000" if agent.name in ("opencode", "acpx") else "2000")
+    monkeypatch.setenv(variable, "6000" if agent.name == "acpx" else "2000")
     assert variable in agent.run("review", model=Script(hang=True), status=1).stderr
 
 
