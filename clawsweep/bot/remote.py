@@ -10,11 +10,13 @@ from clawsweep.repo import remote as remotes
 from clawsweep.repo.git import Git
 from clawsweep.state.config import DEFAULT_STATE_DIR
 
+NO_LFS = {"GIT_LFS_SKIP_SMUDGE": "1"}
 # Git asks this only for GitHub's host. It reads the variable, so the token stands in no file or argument.
 _HELPER = '!f() { test "$1" = get && echo username=x-access-token && echo "password=$GITHUB_TOKEN"; }; f'
 
 
 def remote_of(bot: Bot, named: str | None) -> str:
+    """Return the address or folder from which git fetches the target."""
     if named and os.path.isdir(named):
         return os.path.abspath(named)
     address = urlsplit(named or f"{bot.site}.git")
@@ -35,7 +37,7 @@ def narrow(git: Git, folders: Iterable[str] = ()) -> None:
 
 
 def check_out(git: Git, commit: str) -> None:
-    git.raw("checkout", "--quiet", "--detach", commit, env={"GIT_LFS_SKIP_SMUDGE": "1"})
+    git.raw("checkout", "--quiet", "--detach", commit, env=NO_LFS)
 
 
 def signed_in(bot: Bot) -> dict[str, str]:

@@ -42,7 +42,7 @@ def command() -> None:
 def work(
     session: Session, bot: Bot, number: int, artifact_dir: Path, remote: str | None, provider: ProviderChoice
 ) -> None:
-    """Plan, edit, validate and review in a temporary clone. Give it a token that can only read."""
+    """Plan, edit, validate and review in a clone of its own. Give it a token that can only read."""
     own = bot.listener
     with steps(session) as fixing:
         bot.listener = lambda event: (own if event.stage in ("fetch", "plan") else fixing)(event)

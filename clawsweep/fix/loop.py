@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.commands import Checks
@@ -45,6 +46,7 @@ class Task:
     finding_ids: Sequence[str] = ()
     feature_ids: Sequence[str] = ()
     call_timeout: float | None = None
+    kept_copy: Path | None = None  # a folder in which the agent's private copy stays between calls
     tries_commands_first: bool = False  # so that no patch is paid for where the checks cannot start
     untouchable: Collection[str] = ()  # files with uncommitted edits, where the patch is to be committed alone
 
@@ -142,7 +144,8 @@ class _Attempt:
         how = prompt_text("tools" if self.runner.has_tools else "edits", "fix")
         parts = (prompt_text("fix", "fix"), how, task.text, scope, task.context(index), feedback)
         try:
-            self.proposal.request(self.runner, index, "\n\n".join(filter(None, parts)) + "\n", task.call_timeout)
+            prompt = "\n\n".join(filter(None, parts)) + "\n"
+            self.proposal.request(self.runner, index, prompt, task.call_timeout, task.kept_copy)
         finally:
             self.provider.finished_at = now()
         check_patch(self.workspace, index, self.proposal.edits, task.scope, needs_source=task.needs_source)

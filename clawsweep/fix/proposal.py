@@ -9,7 +9,7 @@ from pathlib import Path
 from clawsweep.fix.patch import Edit, Rejected
 from clawsweep.providers.base import Access, Answer
 from clawsweep.providers.runner import Runner
-from clawsweep.repo.private_copy import is_withheld, private_copy
+from clawsweep.repo.private_copy import PrivateCopy, is_withheld, private_copy
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, Folder, is_binary, read_plain_file
 from clawsweep.secrets import mask
 from clawsweep.source.index import Index
@@ -38,34 +38,27 @@ class Proposal:
     plan: str = ""
     edits: list[Edit] = field(default_factory=list)
 
-    def request(self, runner: Runner, index: Index, prompt: str, timeout: float | None) -> None:
+    def request(self, runner: Runner, index: Index, prompt: str, timeout: float | None, kept_copy: Path | None) -> None:
         if not runner.has_tools:
             answer = runner.ask("fix", prompt, Substitutions, timeout=timeout)
             self.plan = answer.plan
             self.edits = _substituted(index, answer.edits)
             return
-        with private_copy(index.snapshot, index.policy) as copy:
-            shown = {path: (copy / path).read_bytes() for path in _files(copy)}
+        with private_copy(index.snapshot, index.policy, kept_copy) as copy:
             try:
-                self.plan = runner.ask("fix", prompt, Summary, access=Access.WRITE, workdir=copy, timeout=timeout).plan
+                summary = runner.ask("fix", prompt, Summary, access=Access.WRITE, workdir=copy.folder, timeout=timeout)
+                self.plan = summary.plan
             finally:
-                self.edits = list(_changes(copy, shown, index))
+                self.edits = list(_changes(copy, index))
 
 
-def _files(folder: Path) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
-        prefix = f"{Path(parent).relative_to(folder).as_posix()}/".removeprefix("./")
-        yield from (prefix + name for name in names)
-
-
-def _changes(copy: Path, shown: dict[str, bytes], index: Index) -> Iterator[Edit]:
-    folders = {os.path.dirname(path) for path in shown}
-    not_ignored = Folder(copy)
-    for path in sorted({*shown, *_files(copy)}):
-        content = read_plain_file(copy, path)
-        if content == shown.get(path):
+def _changes(copy: PrivateCopy, index: Index) -> Iterator[Edit]:
+    folders = {path.rpartition("/")[0] for path in copy.stamps}
+    not_ignored = Folder(copy.folder)
+    for path in copy.touched():
+        before, content = copy.original(path), read_plain_file(copy.folder, path)
+        if before is not None and content == before.encode():
             continue
-        before = shown[path].decode() if path in shown else None
         after = None if content is None or len(content) > MAX_FILE_BYTES else decode(content)
         if before is None and after is not None:
             # What an agent's own test runs leave behind: caches and build output.

@@ -120,7 +120,8 @@ def _make_pass(this: Pass, plan: Plan, results: Results, packets: list[Packet], 
 
     progress(Progress(this.stage, {"done": 0, "total": len(packets)}))
     wants_copy = plan.request.tools and runner.has_tools
-    with private_copy(index.snapshot, index.policy) if wants_copy else nullcontext() as workdir:
+    with private_copy(index.snapshot, index.policy) if wants_copy else nullcontext() as copy:
+        workdir = copy.folder if copy else None
         for done, (packet, outcome) in enumerate(runner.each(packets, ask), 1):
             if isinstance(outcome, ClawsweepError):
                 new.failures.append((packet, outcome))

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.bot.implementing import BRANCH, EMPTY_LIST, GOOD, GUARDED, HANDOVER, JOB, MENDED, PLAN, PROGRESS, TEST
+from tests.bot.implementing import BRANCH, BUGGY, EMPTY_LIST, GOOD, GUARDED, HANDOVER, JOB, MENDED, PLAN, PROGRESS, TEST
 from tests.support.github import ago
 from tests.support.scripted import Edit, Fail
 
@@ -242,3 +242,32 @@ def test_a_missing_key_is_an_error_before_any_work(lane, github):
     assert lane("publish", 1)["outcome"] == "deferred"
     assert lane.fields(PROGRESS)["attempts"] == 0
     assert "OPENAI_API_KEY is empty" in lane.home.read(HANDOVER)
+
+
+def test_a_later_job_gets_nothing_stale_unscanned_or_left_behind(lane, github):
+    def litter(call):
+        (call.cwd / "link").symlink_to("calc.py"), (call.cwd / ".codex").mkdir()
+        (call.cwd / "same.py").write_text("s = 2\n")
+        (call.cwd / "check.py").unlink()
+        return PLAN
+
+    def look(call):
+        paths = sorted(call.cwd.rglob("*"))
+        seen.append({str(path.relative_to(call.cwd)): path.is_file() and path.read_text() for path in paths})
+        return PLAN
+
+    key, seen = "ghp_" + "a1B2" * 9, []
+    lane.push({"same.py": "s = 1\n", "gone/a.py": "g = 1\n", "hidden.py": "h = 1\n", "note.py": "# plain words here\n"})
+    lane.configure(setupCommands=["mkdir deps && ! git config left.behind && git config left.behind 1"])
+    lane.request()
+    lane.codex.reply(litter, having="verdict")
+    assert lane("work", 1)["files"] == list(GOOD)
+    config = json.dumps({"exclude": ["hidden.py"]})
+    lane.push({"gone/a.py": None, "same.py": f"s = '{key}'\n", "clawpatch.config.json": config})
+    lane.codex.always(look, having="verdict")
+    for env in ({}, {"DEPLOY_TOKEN": "plain words here"}):
+        assert lane("work", 1, env=env)["proof"] == "proven"
+    names = ".gitignore calc.py check.py clawpatch.config.json note.py same.py tests tests/test_calc.py"
+    assert sorted(seen[0]) == names.split()
+    assert (seen[0]["same.py"], seen[0]["calc.py"]) == ("s = '[REDACTED]'\n", BUGGY)
+    assert seen[1] == seen[0] | {"note.py": "# [REDACTED]\n"}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from clawsweep.bot.implement.clone import Clone
 from clawsweep.bot.implement.handover import Handover
 from clawsweep.bot.implement.job import Blocked
 from clawsweep.bot.implement.patch_rules import check_places, check_proof, check_reviewed, configured_checks
@@ -38,9 +39,10 @@ class Editor:
 
     bot: Bot
     workspace: Workspace
+    index: Index  # of the unpatched files, with the searches that planning has made
     runner: Runner
     reviewer: ProviderChoice
-    main: str
+    clone: Clone
     handover: Handover
     recheck: Callable[[], object]  # before each round; raises if the job must halt
 
@@ -49,7 +51,7 @@ class Editor:
         self._deadline = time.monotonic() + _EXECUTION_SECONDS
         task = Task(
             text=text,
-            context=lambda index: self._context(index, text, names),
+            context=lambda _: self._context(text, names),
             scope=None,
             checks=configured_checks(self.bot, self.workspace),
             attempts=max(count_from("CLAWSWEEPER_CODEX_REVIEW_ATTEMPTS", 4), 1),
@@ -57,6 +59,7 @@ class Editor:
             needs_source=needs_failing_test,
             extra_check=lambda patch: self._check(task, patch),
             call_timeout=_EDIT_SECONDS,
+            kept_copy=self.clone.kept_copy,
         )
         self._set_up()
         with exclusive(self.workspace):
@@ -79,18 +82,18 @@ class Editor:
         if left := self.workspace.require_git("A job").dirty_paths():
             raise ClawsweepError(f"the setup left files that git does not ignore: {', '.join(left[:5])}", Exit.DIRTY)
 
-    def _context(self, index: Index, text: str, names: list[str]) -> str:
+    def _context(self, text: str, names: list[str]) -> str:
         if time.monotonic() > self._deadline:
             raise ClawsweepError(f"no patch held within {_EXECUTION_SECONDS // 60} minutes", Exit.VALIDATION)
         self.recheck()
-        return code_part(self.workspace, index, self.runner, text, names)
+        return code_part(self.workspace, self.index, self.runner, text, names)
 
     def _check(self, task: Task, patch: PatchAttempt) -> None:
         check_places(patch.files_changed)
         if patch.proof == "unvalidated" and (broken := _last_failure(patch)):
             raise Blocked(f"`{broken.command}` fails without the patch too: {output_of(broken)[-400:]}")
         check_proof(patch, task.checks, needs_failing_test=task.expects_failure)
-        found = review_branch(self.workspace, self.reviewer, self.main, patch.files_changed)
+        found = review_branch(self.workspace, self.reviewer, self.clone.main, patch.files_changed)
         if found.findings:
             raise Rejected(f"a review of the patch found:\n{found.text}")
         check_reviewed(patch.files_changed, found.reviewed_files)

@@ -1,6 +1,7 @@
 """Asks the model whether and how the issue can be settled on the latest code, before anything is edited."""
 
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Literal
 
 from clawsweep.bot.activity import visible
@@ -31,17 +32,20 @@ class WorkPlan(Answer):
     changes_behaviour: bool
 
 
-def make_plan(workspace: Workspace, runner: Runner, job: Job, issue: Issue) -> WorkPlan:
-    index = Index(workspace, workspace.files())
+def make_plan(
+    workspace: Workspace, index: Index, runner: Runner, job: Job, issue: Issue, kept_copy: Path | None
+) -> WorkPlan:
+    """Return the model's plan. One without tools may ask once for more code."""
     said = issue_part(job, issue)
     related = related_paths(index, issue.item.title, 8)
     listing = section("Files with names like the title", *map(show_path, related))
-    with private_copy(index.snapshot, index.policy) if runner.has_tools else nullcontext() as copy:
+    with private_copy(index.snapshot, index.policy, kept_copy) if runner.has_tools else nullcontext() as copy:
+        folder = copy.folder if copy else None
 
         def ask(code: str) -> WorkPlan:
             prompt = joined(instructions("implement_plan"), said, code, listing)
             return runner.ask(
-                "implement_plan", prompt, WorkPlan, access=Access.READ, workdir=copy, timeout=_PLAN_SECONDS
+                "implement_plan", prompt, WorkPlan, access=Access.READ, workdir=folder, timeout=_PLAN_SECONDS
             )
 
         def code_for(names: list[str]) -> str:

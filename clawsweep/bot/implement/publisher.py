@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from clawsweep.bot.implement.clone import cloned
+from clawsweep.bot.implement.clone import fresh_clone
 from clawsweep.bot.implement.commit import checked_commit, continuing_branch, is_pushed, title_of
 from clawsweep.bot.implement.handover import Handover, read_handover
 from clawsweep.bot.implement.issue import (
@@ -100,7 +100,7 @@ class Publisher:
         return issue
 
     def _open(self, handover: Handover) -> Json:
-        with cloned(self.bot, self.job, self.remote) as clone:
+        with fresh_clone(self.bot, self.job, self.remote) as clone:
             commit = checked_commit(clone, handover)
             if not is_pushed(clone, commit):
                 commit = continuing_branch(clone, handover, commit)
@@ -134,7 +134,7 @@ class Publisher:
         if handover.base == self.state.clean_head:
             raise Blocked("the worker would repair a commit whose review was clean")
         self.state.require_repair_left(handover.base or "")
-        with cloned(self.bot, self.job, self.remote) as clone:
+        with fresh_clone(self.bot, self.job, self.remote) as clone:
             commit = checked_commit(clone, handover)
             if not is_pushed(clone, commit):
                 if clone.tip != handover.base:

@@ -65,7 +65,7 @@ def post_reviews(bot: Bot, artifact_dir: Path) -> list[int]:
 def work(
     bot: Bot, number: int, artifact_dir: Path, remote: str | None, provider: ProviderChoice
 ) -> tuple[Handover, Path]:
-    """Run the issue's job in a temporary clone. Return the result, and the file that holds it for `publish`."""
+    """Run the issue's job in a clone of the target. Return the result, and the file that holds it for `publish`."""
     with bot.lock(f"job-{number}"):
         worker = Worker(bot, require_job(bot, number), remote_of(bot, remote), provider)
         worker.run(output := handover_path(artifact_dir, number))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from clawsweep.bot.implement.clone import Clone, cloned
+from clawsweep.bot.implement.clone import Clone, kept_clone
 from clawsweep.bot.implement.editing import Editor, review_branch
 from clawsweep.bot.implement.handover import Handover
 from clawsweep.bot.implement.issue import Issue, require_autofix, workable_issue
@@ -19,6 +19,7 @@ from clawsweep.forge.github.client import Json
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.secrets import mask
 from clawsweep.source.excerpts import section
+from clawsweep.source.index import Index
 from clawsweep.state.config import ProviderConfig
 from clawsweep.workspace import Workspace
 
@@ -69,7 +70,7 @@ class Worker:
     def _work(self) -> None:
         require_ready(self.runner)
         issue = workable_issue(self.bot, self.job)
-        with cloned(self.bot, self.job, self.remote) as clone:
+        with kept_clone(self.bot, self.job, self.remote) as clone:
             if issue.own_pull:
                 self._autofix(clone, issue, issue.own_pull)
             else:
@@ -79,7 +80,8 @@ class Worker:
         issue.require_unchanged(self.job)
         workspace, handover = clone.check_out(clone.main), self.handover
         self.bot.progress("plan")
-        plan = make_plan(workspace, self.runner, self.job, issue)
+        index = Index(workspace, workspace.files())
+        plan = make_plan(workspace, index, self.runner, self.job, issue, clone.kept_copy)
         if plan.verdict != "implement":
             raise Blocked(f"{_VERDICTS[plan.verdict]}: {plan.reasoning}")
         handover.base, handover.title = clone.main, mask(plan.title)
@@ -90,7 +92,7 @@ class Worker:
         text = joined("# Task\nSettle this issue.", said, section("The plan", quote(plan.steps, 6000)))
         needs_test = plan.changes_behaviour or self.job.is_strict_bug
         names = [*plan.needs, *self.job.work_likely_files]
-        self._editor(clone, workspace).edit(text, names, needs_failing_test=needs_test)
+        self._editor(clone, workspace, index).edit(text, names, needs_failing_test=needs_test)
 
     def _autofix(self, clone: Clone, issue: Issue, pull: Json) -> None:
         require_autofix(self.bot, self._state, pull)
@@ -112,8 +114,9 @@ class Worker:
         handover.is_repair, handover.title = True, "Repair what the review found"
         task = "# Task\nThis branch settles the issue below. Mend the defects that a review found in it."
         text = joined(task, section("Defects", quote(review.text, 12_000)), issue_part(self.job, issue))
-        self._editor(clone, workspace).edit(text, review.paths, needs_failing_test=False)
+        index = Index(workspace, workspace.files())
+        self._editor(clone, workspace, index).edit(text, review.paths, needs_failing_test=False)
 
-    def _editor(self, clone: Clone, workspace: Workspace) -> Editor:
+    def _editor(self, clone: Clone, workspace: Workspace, index: Index) -> Editor:
         recheck = partial(workable_issue, self.bot, self.job)
-        return Editor(self.bot, workspace, self.runner, self._reviewer, clone.main, self.handover, recheck)
+        return Editor(self.bot, workspace, index, self.runner, self._reviewer, clone, self.handover, recheck)

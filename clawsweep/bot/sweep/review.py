@@ -126,7 +126,9 @@ class Reviewer:
             for first in range(0, len(numbers), size):
                 questions = self._prepare_all(numbers[first : first + size])
                 while questions:
-                    questions = self._judge_all(runner.each(questions, partial(self._ask, copy)))
+                    questions = self._judge_all(
+                        runner.each(questions, partial(self._ask, copy.folder if copy else None))
+                    )
                 if batch.stopped_by:
                     break
         settled = {*batch.skipped, *batch.waiting, *(record.number for record in batch.reviewed)}
