@@ -6,6 +6,7 @@ import re
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.forge.base import HEAD_REFS, NOUNS, ForgeError, Kind, Pull
 from clawsweep.forge.hosts import TOKEN_HINTS, Address, open_forge
+from clawsweep.repo.base import branch_name, find_base
 from clawsweep.repo.change import ROOT, Change, ChangeChoice, compare
 from clawsweep.repo.git import Git
 from clawsweep.repo.history import fetch_objects, main_remote, merge_base, obtain, parents, remote_refs
@@ -14,6 +15,7 @@ from clawsweep.state.config import DEFAULT_STATE_DIR
 from clawsweep.text import plural
 
 _PULL = re.compile(r"[#!]?(\d{1,9})|(https?://[^?#]+?)/(?:pull|(?:-/)?merge_requests)/(\d{1,9})(?:[/?#].*)?", re.ASCII)
+_ONLY_OPEN = "Only open requests are reviewed. For merged work use --commit or --range."
 log = logging.getLogger(__name__)
 
 
@@ -67,8 +69,7 @@ def find_pull(git: Git, name: str, *, needs_target: bool = True) -> tuple[str, P
         raise ClawsweepError(message, Exit.USAGE, hint) from error
     assert pull  # a host of a known kind has a server
     if pull.state != "open":
-        hint = "Only open requests are reviewed. For merged work use --commit or --range."
-        raise ClawsweepError(f"{pull.name} is {pull.state}", Exit.USAGE, hint)
+        raise ClawsweepError(f"{pull.name} is {pull.state}", Exit.USAGE, _ONLY_OPEN)
     return remote, pull
 
 
@@ -87,11 +88,28 @@ def pull_choice(git: Git, pull: Pull, remote: str | None = None, base: str | Non
     choice = choice._replace(subject=against and f"commits of {pull.name} since {against}", base_name=against)
     if base:
         return choice
+    if not (pull.target or pull.base):
+        return _by_git_alone(git, pull, remote, choice)
     if tip and merge_base(git, tip, head) != head:  # once it is merged, only the older commit tells its change
         return choice._replace(base=tip)
     known = f"refs/remotes/{remote}/{pull.target}"
     usable = not tip and git.commit(known) and not git.is_ancestor(head, known)
     return choice._replace(since=pull.base, base=known if usable else None)
+
+
+def _by_git_alone(git: Git, pull: Pull, remote: str | None, choice: ChangeChoice) -> ChangeChoice:
+    """Completes the choice for a request whose target no API has named. The forge's test merge may show it."""
+    ref = HEAD_REFS[pull.kind].format(pull.number).replace("/head", "/merge")
+    if remote and (merge := remote_refs(git, remote, ref).get(ref)):
+        fetch_objects(git, remote, ref)
+        first, *others = parents(git, merge) or [""]
+        if others == [pull.head]:
+            return choice._replace(base=first, subject=f"commits of {pull.name}")
+    if not (base := find_base(git, None, pull.head)):
+        raise ClawsweepError(f"cannot tell the target of {pull.name}", Exit.USAGE, "Name it with --base BRANCH.")
+    if merge_base(git, base, pull.head) == pull.head:
+        raise ClawsweepError(f"{pull.name} is merged", Exit.USAGE, _ONLY_OPEN)
+    return choice._replace(base=base, subject=f"commits of {pull.name} since {branch_name(base)}")
 
 
 def _remote_for(git: Git, url: str | None) -> str:

@@ -58,6 +58,11 @@ class Command(click.Command):
         for flag, value in pairwise(args):
             if flag in valued and value in names:
                 raise click.UsageError(f"{flag} needs a value, but is followed by {value}.", ctx)
+        files = {name for option in options if isinstance(option.type, click.File) for name in option.opts}
+        words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--") else [arg])]
+        readers = [flag for flag, value in pairwise(words) if value == "@-" or (value == "-" and flag in files)]
+        if len(readers) > 1:
+            raise click.UsageError(f"{readers[0]} and {readers[1]} cannot both read standard input.", ctx)
         _refuse_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
 

@@ -23,10 +23,11 @@ log = logging.getLogger(__name__)
 @filter_options
 @report_options
 def command(output: Path | None, form: Format | None, **filters: Any) -> None:
-    """Write the findings as Markdown, JSON, SARIF, GitLab Code Quality or HTML."""
+    """Show the findings, or write them as Markdown, JSON, SARIF, GitLab Code Quality or HTML."""
     session, output = Session(), None if output == Path("-") else output
     if session.json and not output and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} both want standard output. Add --output FILE.")
+    is_for_reading = session.on_terminal and not (form or output)
     form = form or ("json" if session.json and not output else format_of(output))
     content, text = report(session.workspace, Filters(**filters), form=form, output=output)
     scope, count = content.scope, len(content.findings)
@@ -38,6 +39,10 @@ def command(output: Path | None, form: Format | None, **filters: Any) -> None:
             log.warning("%s", warning)
     if session.json and output:
         session.emit(report_object(content))
+    elif is_for_reading:
+        from clawsweep.output.terminal import make_console, print_report
+
+        print_report(make_console(session.color), session.workspace.root, content)
     elif output and session.on_terminal:
         click.echo(escape.line(f"Wrote {plural(count, 'finding')} to {output}."))
     elif form == "markdown" and session.plain and not session.json:

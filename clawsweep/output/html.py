@@ -70,7 +70,7 @@ def _data(report: Report) -> dict[str, Any]:
 
 
 def _run(run: Run) -> dict[str, Any]:
-    files = sorted(run.files, key=lambda file: (not file.gap, file.status in ("reviewed", "cached")))
+    files = sorted(run.files, key=lambda file: (not file.gap, not file.reason))
     return {
         "commit": (run.head_sha or "")[:10],
         "isChange": bool(run.base_sha),

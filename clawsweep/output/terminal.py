@@ -15,6 +15,7 @@ from rich.text import Text
 from clawsweep.output import escape
 from clawsweep.output.markdown import command_ending
 from clawsweep.output.plain import credited_title, finding_prose, finding_tags, review_verdict
+from clawsweep.output.report import Report
 from clawsweep.output.scope import Scope
 from clawsweep.repo.snapshots import read_plain_file
 from clawsweep.secrets import mask
@@ -54,18 +55,34 @@ def print_whole_review(
     """Prints what `plain_review` returns, in colour and with the code around each serious finding."""
     if run.summary:
         console.print(f"{escape.line(run.summary)}\n", width=_width(console))
-    for finding in findings:
-        if finding.is_serious:
-            print_finding(console, root, finding, commands.get(finding.id, ""))
-    if minor := [each for each in findings if not each.is_serious]:
-        console.print(
-            Text.assemble(("Minor", "bold"), (f"  `clawsweep show {minor[0].short_id}` gives one in full", "dim"))
-        )
-        print_lines(console, minor)
-        console.print()
+    _print_open(console, root, findings, commands)
     console.print(review_verdict(run, findings), style="bold")
     for note in notes:
         console.print(note, style="dim")
+
+
+def print_report(console: Console, root: Path, report: Report) -> None:
+    """Prints a report: its open findings as a review does, a line for each of the others, and what it covers."""
+    _print_open(console, root, [each for each in report.findings if each.status in UNRESOLVED], {})
+    _print_group(console, "Fixed or dismissed", [each for each in report.findings if each.status not in UNRESOLVED])
+    if report.findings or not report.scope.warnings:
+        console.print(f"{plural(len(report.findings), 'finding')}.", style="bold")
+    _print_scope(console, report.scope, " ".join(report.scope.sentences))
+
+
+def _print_open(console: Console, root: Path, findings: Sequence[Finding], commands: Mapping[str, str]) -> None:
+    for finding in findings:
+        if finding.is_serious:
+            print_finding(console, root, finding, commands.get(finding.id, ""))
+    _print_group(console, "Minor", [each for each in findings if not each.is_serious])
+
+
+def _print_group(console: Console, heading: str, findings: Sequence[Finding]) -> None:
+    if findings:
+        hint = f"  `clawsweep show {findings[0].short_id}` gives one in full"
+        console.print(Text.assemble((heading, "bold"), (hint, "dim")))
+        print_lines(console, findings)
+        console.print()
 
 
 def print_lines(console: Console, findings: Sequence[Finding]) -> None:
@@ -137,11 +154,15 @@ def print_status(console: Console, findings: Sequence[Finding], scope: Scope, co
         console.print(f"{plural(len(unresolved), 'open finding')}: {split}.{waiting}")
     elif not scope.warnings:
         console.print("No open findings.")
+    _print_scope(console, scope, scope.brief)
+    console.print(Text.assemble("Next: ", (command, "green")))
+
+
+def _print_scope(console: Console, scope: Scope, description: str) -> None:
     for warning in scope.warnings:
         console.print(escape.line(warning), style="yellow", width=_width(console))
-    if scope.run:
-        console.print(escape.line(scope.brief), style="dim", width=_width(console))
-    console.print(Text.assemble("Next: ", (command, "green")))
+    if description:
+        console.print(escape.line(description), style="dim", width=_width(console))
 
 
 def _width(console: Console) -> int:

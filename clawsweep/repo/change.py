@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.base import branch_name, find_base
 from clawsweep.repo.git import Git
-from clawsweep.repo.history import COMMIT_ID, merge_base
+from clawsweep.repo.history import COMMIT_ID, merge_base, obtain
 from clawsweep.repo.patch_file import PatchFile
 from clawsweep.repo.snapshots import REGULAR_FILE, Earlier, Revision, Snapshot, Staged, WorkTree
 
@@ -76,8 +76,8 @@ def compare(git: Git, choice: ChangeChoice) -> Change:
     """Returns the change between the revisions that the choice names. Front ends call `changes.find.find_change`."""
     since, until, include_dirty, staged = choice[:4]
     checkout = git.commit("HEAD")
-    head = git.commit(until) if until else checkout
-    if head is None and (missing := until or choice.base or (since != "HEAD" and since)):
+    head = obtain(git, until) if until else checkout
+    if head is None and (missing := choice.base or (since != "HEAD" and since)):
         raise ClawsweepError(f"no such commit or branch: {missing}", Exit.USAGE, "Check it, or fetch it.")
     branch = git.branch() if head == checkout else choice.branch or _branch_called(git, until or "")
     if head is None or since == ROOT:

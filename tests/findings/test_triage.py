@@ -68,7 +68,7 @@ def test_ids_are_positional_and_one_bad_id_changes_nothing(stored):
 
 
 def test_code_that_nobody_reviewed_is_never_called_clean(marked):
-    for command in ("list", "next", "triage", "status"):
+    for command in ("list", "next", "triage", "status", "report"):
         assert "No review has run here" in screen(marked, command)
     assert "No review has run here" in marked.run("list").stderr
     assert marked.json("list")["warnings"] != []
@@ -84,6 +84,7 @@ def test_a_terminal_gets_sentences_and_the_next_step(marked):
     assert screen(marked, "report", "-o", "../out.html") == "Wrote 1 finding to ../out.html.\n"
     assert "1 finding still open." in screen(marked, "triage", replies=[("1/1", "k")])
     assert "dismissals.json" in screen(marked, "triage", name, "--status", "wont-fix")
+    assert re.match("Fixed or dismissed.*wont-fix.*1 finding.*Last review", screen(marked, "report"), re.S)
     assert screen(marked, "next").startswith("No open findings.")
 
 

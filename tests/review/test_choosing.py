@@ -84,6 +84,25 @@ def test_a_patch_gives_the_same_change_however_it_was_saved(project, flags):
     assert [entry.path for entry in change.entries] == ["a.py"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("lib/a.py.orig", "lib/a.py"), ("a/lib/a.py", "b/lib/a.py"), ("old/lib/a.py", "new/lib/a.py")]
+)
+def test_a_patch_need_not_come_from_git(project, old, new):
+    project.commit({"lib/a.py": "x = 1\n"})
+    added = f"--- /dev/null\n+++ {new.replace('a.py', 'b.py')}\t2027-01-01\n@@ -0,0 +1 @@\n+y = 1\n"
+    patch = f"{added}--- {old}\t2027-01-01\n+++ {new}\t2027-01-02\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
+    change = find_change(Git(project.root), ChangeChoice(patch=PatchFile("a.diff", patch.encode())))
+    assert [entry.path for entry in change.entries] == ["lib/a.py", "lib/b.py"]
+
+
+def test_a_patch_in_colour_that_only_names_a_binary_file(project):
+    project.branch({"calc.py": CALC}, {"a.png": b"\0\1", "calc.py": MARKED, "z.png": b"\0\2"})
+    patch = project.git("diff", "--color", "main")
+    done = project.run("review", "--provider", "mock", "--patch", "-", "--base", "main", stdin=patch)
+    assert "calc.py:6" in done.stdout
+    assert done.stderr.count(".png") == 2
+
+
 OUTSIDE = "--- /dev/null\n+++ b/../outside.py\n@@ -0,0 +1 @@\n+x = 1\n"
 STALE = "--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-no such line\n+x = 1\n"
 
@@ -101,6 +120,7 @@ def test_bad_input_gets_one_message(busy):
         (["--patch", "-"], "Dear reviewer\n", "does not apply"),
         (["--patch", "-"], STALE, "does not apply"),
         (["--patch", "-"], OUTSIDE, "does not apply"),
+        (["--patch", "-", "--intent=@-"], STALE, "cannot both read standard input"),
         (["--pr", "one"], "", "not a pull or merge request"),
         (["--pr", "1"], "", "needs a remote"),
     ]:
@@ -134,6 +154,17 @@ def test_a_pull_request_is_fetched_as_data(project, visited, github, monkeypatch
     github.merge(1, "1" * 40)
     assert "pull request 1 is merged" in visited.run("review", "--pr", "1", status=2).stderr
     assert github.writes == []
+
+
+def test_with_no_api_the_test_merge_shows_the_target_and_a_merged_request_is_refused(project, visited):
+    project.git("update-ref", "refs/pull/1/head", "HEAD")
+    merge = project.git("commit-tree", "-m", "Merge", "-p", "develop", "-p", "HEAD", "HEAD^{tree}")
+    project.git("update-ref", "refs/pull/1/merge", merge)
+    project.git("update-ref", "refs/pull/2/head", "main")
+    assert places(mock_review(visited, "--pr", "1")) == [("calc.py", 6)]
+    assert "pull request 2 is merged" in visited.run("ci", "--pr", "2", "--fail-on", "high", status=2).stderr
+    visited.git("fetch", "-q")
+    assert places(mock_review(visited, "--range", "main..develop")) == [("theirs.py", 1)]
 
 
 def test_a_merge_request_is_fetched_as_data(project, visited, gitlab):  # noqa: F811
