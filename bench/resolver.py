@@ -4,7 +4,7 @@
 
 Other servers: "pyright-langserver --stdio", "typescript-language-server --stdio", and "clangd", which needs a
 compile_commands.json in the clone. The server reads the clone's checkout. So that one index serves all, a change is a
-recent commit that can still be undone there, made again on top of the result.
+recent commit in its language that can still be undone there, made again on top of the result.
 
   related   context files that hold a declaration of a name in the reviewed code, a use or an implementation of a
             changed symbol, or another use of a field that an added line names
@@ -18,7 +18,7 @@ import re
 import shlex
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -34,7 +34,9 @@ from clawsweep.repo.git import Git
 from clawsweep.repo.policy import is_test
 from clawsweep.repo.snapshots import Revision
 from clawsweep.review.request import ReviewRequest
+from clawsweep.source.call_rules import NOTHING
 from clawsweep.source.index import WORD, Index, SourceFile
+from clawsweep.source.languages import language_of
 from clawsweep.source.resolve import COMMENT, Resolver, uses_on
 from clawsweep.workspace import open_workspace
 
@@ -59,14 +61,15 @@ class Tally:
         return "  ".join(f"{measure} {self.right[measure]}/{count}" for measure, count in sorted(self.all.items()))
 
 
-def changes(git: Git, suffixes: tuple[str, ...]) -> Iterator[ChangeChoice]:
+def changes(git: Git, reads: Callable[[str], bool]) -> Iterator[ChangeChoice]:
     """Yields changes of ordinary size to product code, each of which ends at the tree of HEAD."""
     for commit in git.text("rev-list", "--no-merges", "--min-parents=1", "-600", "HEAD").split():
         rows = [
             row.split("\t") for row in git.text("diff", "--numstat", "--no-renames", f"{commit}^", commit).split("\n")
         ]
-        added = sum(int(row[0]) for row in rows if row[-1].endswith(suffixes) and not is_test(row[-1]))
-        if len(rows) <= MOST_FILES and 3 <= added <= MOST_ADDED:
+        added = sum(int(row[0]) for row in rows if reads(row[-1]) and not is_test(row[-1]))
+        is_read = all(reads(row[-1]) for row in rows if language_of(row[-1]))
+        if is_read and len(rows) <= MOST_FILES and 3 <= added <= MOST_ADDED:
             git.raw("read-tree", "HEAD")
             if not git.attempt("apply", "--cached", "-R", stdin=git.raw("diff", f"{commit}^", commit)).returncode:
                 base = git.text(*IDENTITY, "commit-tree", git.text("write-tree"), "-p", "HEAD", "-m", "Undo")
@@ -99,6 +102,7 @@ class Change:
         self._reviewed = [(unit.file.new, line) for unit in units if unit.file.new for line in sorted(unit.shown)]
         self._added = {(file.path, line) for file, diff in self._files.items() for line in diff.added}
         self._related = {file.path for file in self._files}
+        self._changed: set[tuple[str, int]] = set()  # where the changed symbols are declared
 
     def judge_calls(self) -> None:
         called = {}
@@ -117,10 +121,12 @@ class Change:
 
     def judge_callers(self) -> None:
         for file, diff in self._files.items():
-            changed = {*diff.added, *(hunk.new.start for hunk in diff.hunks if not hunk.new)}
+            added = {line for line in diff.added if any(words_on(file, line))}
+            cuts = [hunk.new.start for hunk in diff.hunks if not hunk.new]
             for one in self._server.declarations(file.path):
-                if changed.isdisjoint(one.lines):
+                if added.isdisjoint(one.lines) and not any(cut in one.lines[1:] for cut in cuts):
                     continue
+                self._changed.add(one.at[:2])
                 uses = self._server.places("references", one.at)
                 relatives = [
                     *self._server.places("implementation", one.at),
@@ -133,9 +139,14 @@ class Change:
                     case = f"{file.path}:{one.at.line} <- {uses[0].path}:{uses[0].line} of {len(uses)}"
                     self._tally.add("caller", any(map(self._is_shown, uses)), case)
 
-    def judge_files(self, context: str, suffixes: tuple[str, ...]) -> None:
+    def judge_files(self, context: str, index: Index, reads: Callable[[str], bool]) -> None:
         for path, why in re.findall(r"(?m)^## (\S+)(.*)", context):
-            if path.endswith(suffixes) and path not in {file.path for file in self._files}:
+            if (file := index.file(path)) and reads(path) and path not in {one.path for one in self._files}:
+                # A search for references can miss what the opposite question finds.
+                words = (at for line in self._shown[path] for at, _ in words_on(file, line))
+                meant = (one for at in words for one in self._server.places("definition", at))
+                if path not in self._related and any(one[:2] in self._changed for one in meant):
+                    self._related.add(path)
                 self._tally.add("related", path in self._related, f"{path}{why}:{min(self._shown[path])}")
 
     def judge_answers(self, resolver: Resolver) -> None:
@@ -146,8 +157,8 @@ class Change:
             assert use.node
             at = Position(file.path, use.line, use.node.start_point[1])
             theirs = [*self._server.places("definition", at), *self._server.places("declaration", at)]
-            if theirs and file.raw_lines(use.line, use.line).isascii():
-                places = {(one.file.path, one.symbol.line) for one in ours}
+            places = {(one.file.path, one.symbol.line) for one in ours}
+            if theirs and at[:2] not in places and file.raw_lines(use.line, use.line).isascii():
                 case = f"{file.path}:{use.line} {use.name}: {min(places)}, not {theirs[0][:2]}"
                 self._tally.add("exact", any(one[:2] in places for one in theirs), case)
 
@@ -157,16 +168,21 @@ class Change:
 
 def measure(git: Git, server: LanguageServer, options: argparse.Namespace) -> Tally:
     tally, suffixes = Tally(prints_misses=options.misses), tuple(options.suffixes.split(","))
-    for choice in islice(changes(git, suffixes), options.commits):
+
+    def reads(path: str) -> bool:
+        return path.endswith(suffixes) and not re.search(options.unbuilt, path)
+
+    for choice in islice(changes(git, reads), options.commits):
         workspace = open_workspace(git.root)
+        index = Index(workspace, Revision(git, git.text("rev-parse", "HEAD")))
         packets = preview(workspace, ReviewRequest(choice, provider=ProviderChoice("mock"))).packets
-        units: list[Unit] = [unit for packet in packets for unit in packet.units if unit.file.path.endswith(suffixes)]
+        units: list[Unit] = [unit for packet in packets for unit in packet.units if reads(unit.file.path)]
         change = Change(server, tally, units, "\n".join(packet.prompt for packet in packets))
         change.judge_calls()
         change.judge_callers()
         for packet in packets:
-            change.judge_files(packet.prompt.partition("\n# Context")[2], suffixes)
-        change.judge_answers(Resolver(Index(workspace, Revision(git, git.text("rev-parse", "HEAD")))))
+            change.judge_files(packet.prompt.partition("\n# Context")[2], index, reads)
+        change.judge_answers(Resolver(index))
         tally.add("changes", True, "")
     return tally
 
@@ -176,6 +192,7 @@ def main() -> None:
     parser.add_argument("clone", type=Path, metavar="CLONE")
     parser.add_argument("--server", required=True, type=shlex.split, help="the command that starts it")
     parser.add_argument("--suffixes", required=True, help="of the files that it reads, with commas between")
+    parser.add_argument("--unbuilt", default=NOTHING, help="matches the paths that this platform does not build")
     parser.add_argument("--commits", type=int, default=15)
     parser.add_argument("--misses", action="store_true", help="print each miss")
     parser.add_argument("--answers", type=Path, help="a file that keeps the server's answers for the next run")

@@ -26,6 +26,7 @@ _PROSE = (".md", ".rst", ".txt", ".adoc", ".html", "ChangeLog", "NEWS", "CHANGES
 _MANIFEST = re.compile(r"(requirements.*\.(txt|in)|\.toml|setup\.(py|cfg)|Pipfile|package\.json|go\.mod)$")
 _STAND_INS = re.compile(r"compat|polyfill|shim|\bport|missing|fallback")
 _OVERRIDE = re.compile(r"\b[oO]verride\b|@impl\b|\bimpl\b.{0,500} for ")
+_CALL_OF_A_NAMESAKE = r"\b(super|parent|base)\b(\(.*\))?(\.|::){0}\b|\bsuper\b(?![.(:])|[\s(](\\|::){0}\("
 _MIXIN = re.compile(r"\b(module|trait|protocol|interface) |Mixin\b")
 
 
@@ -51,21 +52,23 @@ class Absence:
         return not any(self._may_serve(one, on_self) for one in self._namesakes)
 
     @cached_property
+    def was_the_only_one(self) -> bool:
+        """Whether the function was renamed from a distinctive name that it alone had and did not call."""
+        old, symbol = self._target
+        wraps_a_namesake = self._name in old.raw_lines(symbol.header_end + 1, symbol.end)
+        return is_distinctive(self._name) and self._was_renamed and not (wraps_a_namesake or self._namesakes)
+
+    @cached_property
     def _is_gone(self) -> bool:
         old, symbol = self._target
         name, rules = self._name, self._rules
-        if (name in rules.provided and not (self._owner and rules.dynamic and self._was_renamed)) or name.startswith(
-            "__"
-        ):
+        hid_nothing = self._owner and rules.dynamic and self._was_renamed
+        if name.startswith("__") or (name in rules.provided and not hid_nothing):
             return False
         if rules.ignores_case and any(one.lower() == name.lower() for one in self._new_siblings):
             return False
-        body = old.raw_lines(symbol.line + 1, symbol.end)
-        if re.search(
-            rf"\b(super|parent|base)\b(\(.*\))?(\.|::){re.escape(name)}\b|\bsuper\b(?![.(:])|[\s(](\\|::){re.escape(name)}\(",
-            body,
-        ):
-            return False  # it wrapped a namesake
+        if re.search(_CALL_OF_A_NAMESAKE.format(re.escape(name)), old.raw_lines(symbol.line + 1, symbol.end)):
+            return False
         if self._may_be_added():
             return False
         return self._is_gone_from_type() if self._is_method else self._is_gone_from_module()
@@ -88,10 +91,13 @@ class Absence:
     def _is_gone_from_type(self) -> bool:
         old, symbol = self._target
         blocks = (header(old, one) for one in old.enclosing(symbol.line) if one.kind == "block")
-        if self._owner is None or _OVERRIDE.search(" ".join([old.raw_lines(symbol.start, symbol.header_end), *blocks])):
+        opening = _code(old.raw_lines(symbol.start, symbol.header_end))
+        if self._owner is None or _OVERRIDE.search(" ".join([opening, *blocks])):
             return False
         types = self._resolver.lineage(self._owner).types
-        return all(self._is_as_before(one) and not type_may_supply(one, self._name) for one in types)
+        return all(
+            self._is_as_before(one) and not type_may_supply(one, self._name, renamed=self._was_renamed) for one in types
+        )
 
     def _is_gone_from_module(self) -> bool:
         old, home = self._target.file, self._function.new_file
@@ -232,15 +238,22 @@ class Absence:
         return not all(can_see(language, language_of(path)) and index.file(path) for path in paths)
 
 
-def type_may_supply(declared_type: Declared, name: str) -> bool:
+def type_may_supply(declared_type: Declared, name: str, *, renamed: bool = False) -> bool:
     """Says whether a type uses a feature that can give it a member of this name without declaring it."""
     file, symbol = declared_type
     text = "\n".join(file.raw_lines(part.start, part.end) for part in file.symbols_named[symbol.qualified])
-    return file.rules is None or _may_supply(file.rules.type_suppliers, text, name)
+    if file.rules is None:
+        return True
+    return _may_supply((one for one in file.rules.type_suppliers if one.after_a_rename or not renamed), text, name)
 
 
 def _may_supply(suppliers: Iterable[Supplier], text: str, name: str) -> bool:
-    return any(re.fullmatch(supplier.names, name) and re.search(supplier.text, text) for supplier in suppliers)
+    fitting = (one.text for one in suppliers if re.fullmatch(one.names, name))
+    return any(re.search(pattern, text) and re.search(pattern, _code(text)) for pattern in fitting)
+
+
+def _code(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not COMMENT.match(line))
 
 
 def _opening(declared_type: Declared) -> list[str]:

@@ -1,6 +1,6 @@
 """Finds uses of a function that the change removed, and calls that no longer fit its parameters.
 
-Only what the resolver answers exactly is reported.
+A use counts if the resolver answers it exactly, or if it calls a renamed method on a receiver named after its type.
 """
 
 import re
@@ -17,6 +17,7 @@ from clawsweep.source.call_rules import CONSTRUCTOR, CallRules
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.resolve import Resolver
+from clawsweep.source.resolve.guesses import is_named_after_owner
 from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
 from clawsweep.source.resolve.types import has_body
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
@@ -88,10 +89,15 @@ class _Callers:
             return self._misfit(user, use) if is_counted and self._objection(self.target, use) else None
         if use.name != self.name or not (use.certain or use.qualifier or use.line in user.import_lines):
             return None
-        if not self._means_target(self._finder, user, use):
+        if not (self._means_target(self._finder, user, use) or self._names_its_type(user, use)):
             return None
         now = self._lost_meaning(user, use)
         return Break(use.line) if now and self._absence.is_certain(user, use, now) else None
+
+    def _names_its_type(self, user: SourceFile, use: Use) -> bool:
+        """Says whether a receiver of unknown type is named after the only type that had the method."""
+        is_unknown = use.called and self._finder.meaning(user, use) is Unresolved.UNKNOWN
+        return is_unknown and is_named_after_owner(use, self.target) and self._absence.was_the_only_one
 
     def _lost_meaning(self, user: SourceFile, use: Use) -> Unresolved | None:
         """Returns why a use of the removed function resolves to nothing, or None if it now means something else."""
@@ -101,7 +107,7 @@ class _Callers:
         elif now is Unresolved.LIBRARY and self._rules.modules:
             is_lost = self.function.new_file is None  # the import of a deleted module looks like a library's
         elif now is Unresolved.LIBRARY:
-            is_lost = not _imports_anew(self._now, user, use)
+            is_lost = self._finder.is_extension(self.target) or not _imports_anew(self._now, user, use)
         else:
             return now if now is Unresolved.UNKNOWN or now is Unresolved.UNSEEN else None
         return Unresolved.UNKNOWN if is_lost else None

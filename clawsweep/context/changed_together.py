@@ -11,10 +11,11 @@ from clawsweep.source.index import WORD
 from clawsweep.source.resolve import COMMENT
 from clawsweep.source.resolve.guesses import is_distinctive
 
-_COMMITS = 400
+_COMMITS = 300
 _LARGEST_COMMIT = 15  # files; a sweeping change says nothing about which belong together
 _LEAST_TOGETHER = 4
 _LEAST_SHARE = 0.5
+_LEAST_SHARED_WORDS = 2  # one is chance
 _MOST_PARTNERS = 2
 
 
@@ -23,20 +24,17 @@ def files_changed_together(subject: Subject) -> Iterator[Snippet]:
     unit, index = subject.unit, subject.index
     if unit.file.audited or unit.file.old is None or is_test(unit.file.path):
         return
-    words = {
-        word for row in unit.rows if row.changed for word in WORD.findall(unit.text_of(row)) if is_distinctive(word)
-    }
-    commits = (
-        index.once(_commits_by_file, lambda: _commits_by_file(index.snapshot)).get(unit.file.old.path, [])
-        if words
-        else []
-    )
+    changed = (unit.text_of(row) for row in unit.rows if row.changed)
+    words = {word for text in changed for word in WORD.findall(text) if is_distinctive(word)}
+    if len(words) < _LEAST_SHARED_WORDS:
+        return
+    commits = index.once(_commits_by_file, lambda: _commits_by_file(index.snapshot)).get(unit.file.old.path, [])
     together = Counter(path for paths in commits for path in paths if path != unit.file.old.path and not is_test(path))
     for path, count in together.most_common(_MOST_PARTNERS):
         if count >= max(_LEAST_TOGETHER, _LEAST_SHARE * len(commits)) and (file := index.file(path)):
             lines = ((at, text) for at, text in enumerate(file.text.split("\n")[:5000], 1) if not COMMENT.match(text))
             shared, at = max(((len(words.intersection(WORD.findall(text))), -at) for at, text in lines), default=(0, 0))
-            if shared:
+            if shared >= _LEAST_SHARED_WORDS:
                 why = f"usually changes together with {unit.file.path}"
                 yield from around_use(file, -at, LEFTOVER + GUESS_DISCOUNT, why, exact=False)
 

@@ -13,23 +13,27 @@ from clawsweep.context.snippets import (
     IMPORT,
     MENTIONED,
     NEARBY,
+    WRAPPED,
     WRITER,
     Snippet,
     around_use,
     declaration,
 )
 from clawsweep.context.subject import Subject
+from clawsweep.repo.paths import folder_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
-from clawsweep.source.resolve import Definition, Usage
-from clawsweep.source.resolve.declarations import is_member
+from clawsweep.source.resolve import Definition, Usage, uses_on
+from clawsweep.source.resolve.declarations import is_member, shared_folders
 from clawsweep.source.resolve.guesses import is_common
-from clawsweep.source.resolve.meanings import Declared
+from clawsweep.source.resolve.meanings import Declared, owner_name
 from clawsweep.source.resolve.types import has_body
 
 _TEST_DISCOUNT = 20
 _WHOLE_TYPE = 24
+_WRAPPER = 3  # lines of a body
+_PIECE, _REACH = 20, 300  # lines
 _MOST_OVERLOADS = 4
 _MOST_FIELDS = 4
 _MOST_WRITERS = 3
@@ -39,11 +43,12 @@ _ASSIGNED = r"\b{}\s*(?:=(?![=>~])|[-+*/|&?]{{1,2}}=|\+\+|--)"
 def declarations_of_used_names(subject: Subject) -> Iterator[Snippet]:
     """Yields the declarations of what the new lines call or mention, with the bodies of functions."""
     if file := subject.unit.file.new:
-        discount = _discount(file)
+        discount = _discount(subject)
         for use in subject.used:
             for found in _definitions(subject, file, use):
                 if use.called:
                     yield from _shown(found, use, CALLED, CALLED_BODY - discount)
+                    yield from () if discount else _wrapped_functions(subject, found)
                 elif found.exact or not discount:
                     yield from _shown(found, use, MENTIONED - discount, MENTIONED - 4 - discount)
 
@@ -51,7 +56,7 @@ def declarations_of_used_names(subject: Subject) -> Iterator[Snippet]:
 def declarations_of_other_calls(subject: Subject) -> Iterator[Snippet]:
     """Yields the functions that the removed lines called, and those that the unit's unchanged lines call."""
     old, new = subject.unit.file.old, subject.unit.file.new
-    if new is None or is_test(new.path):
+    if new is None or subject.is_test:
         return
     for use in subject.dropped:
         for found in _definitions(subject, old, use) if old else ():
@@ -66,13 +71,24 @@ def declarations_of_other_calls(subject: Subject) -> Iterator[Snippet]:
                     yield from _shown(found, use, NEARBY - distance, NEARBY - distance)
 
 
+def rest_of_a_long_function(subject: Subject) -> Iterator[Snippet]:
+    """Yields what a unit leaves out of the function that it changes, the parts nearest to the change first."""
+    unit, file = subject.unit, subject.unit.file.new
+    changed = [row.position for row in unit.rows if row.changed]
+    if file and changed and not (unit.file.audited or subject.is_test):
+        for symbol in [one for one in file.enclosing(changed[0]) if one.kind == "function"][:1]:
+            for start in range(symbol.line, symbol.end + 1, _PIECE):
+                if (distance := max(changed[0] - start - _PIECE, start - changed[-1], 0)) < _REACH:
+                    yield Snippet(CALLED_BODY - distance // 8, file, start, min(start + _PIECE - 1, symbol.end))
+
+
 def enclosing_and_imports(subject: Subject) -> Iterator[Snippet]:
     """Yields the first lines of the symbols around the unit, and the imports of the names on its new lines."""
     unit, file = subject.unit, subject.unit.file.new
     if not file or not file.language:
         return
     for symbol in file.enclosing(unit.start)[-3:]:
-        yield Snippet(ENCLOSING - _discount(file), file, symbol.line, min(symbol.header_end, symbol.line + 2))
+        yield Snippet(ENCLOSING - _discount(subject), file, symbol.line, min(symbol.header_end, symbol.line + 2))
     words = {word for line in unit.added for word in WORD.findall(file.lines[line - 1])}
     for entry in file.outline.imports:
         bound = (
@@ -82,13 +98,13 @@ def enclosing_and_imports(subject: Subject) -> Iterator[Snippet]:
             lines = [
                 at for at in range(entry.start, entry.end + 1) if used.intersection(WORD.findall(file.lines[at - 1]))
             ]
-            yield from (Snippet(IMPORT - _discount(file), file, at, at) for at in lines or [entry.start])
+            yield from (Snippet(IMPORT - _discount(subject), file, at, at) for at in lines or [entry.start])
 
 
 def field_writers(subject: Subject) -> Iterator[Snippet]:
     """Yields the other places that assign a field which the new lines read."""
     file = subject.unit.file.new
-    if not file or is_test(file.path) or subject.unit.file.audited:
+    if not file or subject.is_test or subject.unit.file.audited:
         return
     read = (use for use in subject.used if not use.called and not _assigns(use.name, file.lines[use.line - 1]))
     found = (one for use in read for one in subject.resolver.definitions(file, use) if one.exact)
@@ -97,6 +113,18 @@ def field_writers(subject: Subject) -> Iterator[Snippet]:
         others = (one for one in _writers(subject, field) if one.file is not file or one.line not in subject.unit.shown)
         for place, usage in enumerate(islice(others, _MOST_WRITERS)):
             yield from around_use(usage.file, usage.line, WRITER - 6 * place, f"sets {field.symbol.name}", exact=True)
+
+
+def _wrapped_functions(subject: Subject, found: Definition) -> Iterator[Snippet]:
+    """Yields what a function of a line or two calls, since its own body then says little."""
+    file, symbol, exact = found
+    if exact and symbol.kind == "function" and symbol.end - symbol.header_end <= _WRAPPER:
+        for use in uses_on(file, range(symbol.header_end + 1, symbol.end + 1)):
+            if use.called and (not use.qualifier or (file.rules and use.qualifier in file.rules.selves)):
+                # Only its own file is tried, which takes no search.
+                for _, inner in subject.resolver.declarations.in_file(file, use.name)[:1]:
+                    if inner.kind == "function" and owner_name(inner) in ("", owner_name(symbol)):
+                        yield from declaration(file, inner, WRAPPED, WRAPPED)
 
 
 def _writers(subject: Subject, field: Definition) -> Iterator[Usage]:
@@ -122,7 +150,11 @@ def _definitions(subject: Subject, file: SourceFile, use: Use) -> list[Definitio
     """Returns what a use means, without the prototypes of a function whose definition is there."""
     found = [one for one in subject.resolver.definitions(file, use) if one.symbol.kind != "block"]
     defined = [one for one in found if one.symbol.kind != "function" or has_body(Declared(one.file, one.symbol))]
-    return (defined if defined and file.rules and file.rules.has_prototypes else found)[:_MOST_OVERLOADS]
+    if defined and file.rules and file.rules.has_prototypes:
+        # Of the versions for several platforms, those beside the caller are the ones that it is built with.
+        nearness = {one: shared_folders(folder_of(file.path), one.file.path) for one in defined}
+        found = [one for one in defined if one.symbol.kind != "function" or nearness[one] == max(nearness.values())]
+    return found[:_MOST_OVERLOADS]
 
 
 def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[Snippet]:
@@ -140,5 +172,5 @@ def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[S
     return declaration(file, symbol, rank, min(body_rank, MENTIONED), _WHOLE_TYPE)
 
 
-def _discount(file: SourceFile) -> int:
-    return _TEST_DISCOUNT if is_test(file.path) else 0
+def _discount(subject: Subject) -> int:
+    return _TEST_DISCOUNT if subject.is_test else 0

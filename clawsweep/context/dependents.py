@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
-from clawsweep.changes.changed_symbols import Edit, Touched
+from clawsweep.changes.changed_symbols import Edit, Touched, header
 from clawsweep.context.named_uses import uses_by_name
 from clawsweep.context.snippets import (
     BROKEN_USE,
@@ -64,20 +64,22 @@ def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
 
 
 def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
-    """Yields a few callers of each function whose body the unit changes, and a test that calls it."""
+    """Yields a few callers of each function that the unit adds or whose body it changes, and a test that calls it."""
     for touched in subject.touched:
         file, symbol, edit = touched
-        if edit is not Edit.BODY or symbol.kind == "type":
+        if (edit, symbol.kind) not in ((Edit.BODY, "function"), (Edit.BODY, "value"), (Edit.NEW, "function")):
             continue
         name = subject.resolver.written_name(file, symbol)
         paths = subject.resolver.possible_users(file, symbol, most=_MOST_FILES_FOR_A_CALLER)
-        callers = _first_users(subject, touched, [path for path in paths if not is_test(path)], _MOST_CALLERS)
+        most = 1 if edit is Edit.NEW else _MOST_CALLERS  # a new function's callers are mostly part of the change
+        callers = _first_users(subject, touched, [path for path in paths if not is_test(path)], most)
         for place, one in enumerate(callers):
             rank = CALLER - 12 * place
             yield from around_use(
                 one.file, one.line, rank if place else FIRST_CALLER, f"uses {name}", exact=one.exact, whole=rank
             )
-        for one in _first_users(subject, touched, [path for path in paths if is_test(path)], 1):
+        tests = [] if callers and edit is Edit.NEW else [path for path in paths if is_test(path)]
+        for one in _first_users(subject, touched, tests, 1):
             rank = TEST if callers else FIRST_CALLER
             yield from around_use(one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=TEST)
 
@@ -102,7 +104,8 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
             rank = BROKEN_USE - 2 if may_break else OVERRIDE - 10 * place
             yield from declaration(*one, rank, OVERRIDE - 10 * place, _RELATIVE_BODY, f"{why} {symbol.qualified}")
         twins = [one for one in others if one not in dict(related)]
-        if may_break and is_distinctive(name) and len(twins) <= _MOST_RELATIVES:
+        is_private = re.search(r"\b(private|static) ", header(file, symbol))
+        if may_break and is_distinctive(name) and len(twins) <= _MOST_RELATIVES and not is_private:
             for one in twins:
                 yield from declaration(
                     *one, CALLER - GUESS_DISCOUNT, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False

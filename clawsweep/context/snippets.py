@@ -19,11 +19,12 @@ CALLER = 70
 WRITER = 64
 MENTIONED = 62
 TEST = 56
+WRAPPED = 54
 LEFTOVER = 48
 NEARBY = 44
 GUESS_DISCOUNT = 8
 
-WHOLE_BODY = 60  # lines; of a longer function, the start is shown
+WHOLE_BODY = 60  # lines; of a longer function the start comes first
 _WHOLE_CALLER = 25
 _DOC_LINES = 4
 
@@ -55,6 +56,8 @@ def declaration(
     start = prose.stop if prose else symbol.line
     last = symbol.end if symbol.end - start < most else max(symbol.header_end, start) + most // 4
     yield Snippet(body_rank, file, start, min(last, symbol.end), why, exact=exact)
+    if last < symbol.end < start + 2 * most and body_rank >= CALLED_BODY:
+        yield Snippet(WRAPPED, file, last, symbol.end, why, exact=exact)
     # Decorators change what a function does, and a short comment is its contract.
     first = symbol.start if symbol.line - symbol.start <= _DOC_LINES else symbol.line
     yield Snippet(body_rank - 12, file, first, prose.start - 1 if prose else symbol.line, why, exact=exact)

@@ -14,6 +14,7 @@ __all__ = ["BROKEN_USE", "CALLER", "SOURCES", "Snippet", "UnitWithContext", "wit
 SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     dependencies.declarations_of_used_names,
     dependencies.declarations_of_other_calls,
+    dependencies.rest_of_a_long_function,
     dependencies.enclosing_and_imports,
     dependencies.field_writers,
     dependents.uses_that_may_break,

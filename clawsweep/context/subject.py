@@ -1,5 +1,6 @@
 """What one unit is about: the symbols that it changes and the names that it uses."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from clawsweep.changes.changed_symbols import Edit, Touched, touched_symbols
 from clawsweep.changes.units import Unit
 from clawsweep.context.named_uses import FAMILIES
 from clawsweep.repo.policy import is_test
+from clawsweep.source.call_rules import NOTHING
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.resolve import COMMENT, Resolver, uses_on
@@ -22,6 +24,12 @@ class Subject:
         self.resolver = Resolver(index)
 
     @cached_property
+    def is_test(self) -> bool:
+        """Whether the unit lies in a test file, or in a module of tests beside the code."""
+        file, line = self.unit.file.new, (self.unit.added or [self.unit.start])[0]
+        return is_test(self.unit.file.path) or (file is not None and in_test(file, line))
+
+    @cached_property
     def touched(self) -> list[Touched]:
         """The changed symbols that other code can depend on."""
         file = self.unit.file
@@ -30,9 +38,7 @@ class Subject:
             return []
         may_break = (Edit.REMOVED, Edit.SIGNATURE)
         return [
-            one
-            for one in touched_symbols(self.unit)
-            if one.edit in may_break or not (is_test(file.path) or one.symbol.local)
+            one for one in touched_symbols(self.unit) if one.edit in may_break or not (self.is_test or one.symbol.local)
         ]
 
     @cached_property
@@ -82,11 +88,19 @@ class Subject:
         return _worth_resolving(self.unit.file.old, self.unit.removed if self.unit.file.new else ())
 
 
+def in_test(file: SourceFile, line: int) -> bool:
+    """Says whether a line belongs to a test."""
+    return is_test(file.path) or any(one.kind == "block" and one.name == "tests" for one in file.enclosing(line))
+
+
 def _worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]:
     """Returns calls, members, types and constants, each once. Any other word is most likely a local variable."""
     found: dict[tuple[str, str, bool, object], Use] = {}
-    for use in uses_on(file, lines) if file and file.language else ():
-        assert file
+    if file is None or file.language is None:
+        return []
+    package = re.compile(file.rules.package if file.rules else NOTHING)
+    code = (line for line in lines if line not in file.import_lines and not package.match(file.raw_lines(line, line)))
+    for use in uses_on(file, code):
         is_telling = (
             use.called or use.qualifier or use.name[0].isupper() or use.name[0] == "@" or is_distinctive(use.name)
         )

@@ -24,6 +24,7 @@ class Binding(NamedTuple):
     path: tuple[str, ...]
     module: str = ""  # without one, the path starts at the root namespace
     relative: bool = False  # the path starts with a name that the file itself can see
+    is_type: bool = False  # it can only be a type or a namespace, which spares a search
 
 
 class Module(NamedTuple):
@@ -60,6 +61,7 @@ class Supplier(NamedTuple):
 
     text: str  # matches code that uses the feature
     names: str = r".*"  # matches the names that it can supply
+    after_a_rename: bool = True  # False if it could take over from a function only by design, as when that is deleted
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class CallRules:
     bases_in_body: bool = False  # a type can name a base anywhere in its body
     scattered_members: bool = False  # other files can add members to a type
     extends_libraries: bool = False  # also to a library's type
+    imports_extensions: bool = False  # such a member is in scope just as a plain function is
     opaque_libraries: bool = False  # what a library's function returns is hardly ever of the project's types
     structural: bool = False  # a type can fit an interface without naming it
     dynamic: bool = False  # a call is bound when it runs, so a subclass or an assignment can supply the method

@@ -43,6 +43,7 @@ _ROLES = frozenset(
 ) | {"keyword", "spread", "tuple"}
 _ABOUT_A_NAME = ("name", "variable", "field", "function")
 _TOKEN = re.compile(rb"[$@]?[A-Za-z_\x80-\xff][\w$\x80-\xff]*[?!]?")
+_LETTER = re.compile(rb"[\w$]")
 _IDENTIFIER = re.compile(r".*identifier|name|variable_name|constant|alias|instance_variable")
 _KEYS = frozenset({"property_identifier", "field_identifier", "statement_identifier"})
 _ACCESSORS = frozenset({".", "?.", "&.", "->", "?->", "::", "\\"})
@@ -195,17 +196,20 @@ class Calls:
 
     def _find(self, name: str, start: int, end: int) -> list[Node]:
         """Returns the tokens that are the name, or a dotted name with it as a part. Comments and strings are none."""
-        word = grammars.encode(name)
         found = []
-        # With the word first, the search skips ahead to it.
-        written = re.compile(rb"%s(?<![\w$].{%d})(?![\w$])" % (re.escape(word), len(word)))
-        for match in islice(written.finditer(self._data, start, end), _MOST_USES):
-            node = self._root.descendant_for_byte_range(*match.span())
-            if node and (
-                node.byte_range == match.span() or (not node.child_count and _IDENTIFIER.fullmatch(node.type))
-            ):
-                found += [node] if node.end_byte == match.end() else []
+        for first, last in islice(self._whole_words(grammars.encode(name), start, end), _MOST_USES):
+            node = self._root.descendant_for_byte_range(first, last)
+            if node and node.end_byte == last:
+                is_part = not node.child_count and _IDENTIFIER.fullmatch(node.type)
+                found += [node] if node.start_byte == first or is_part else []
         return found
+
+    def _whole_words(self, word: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+        data = self._data
+        while word and (at := data.find(word, start, end)) >= 0:
+            start = at + len(word)
+            if not (_LETTER.match(data, start) or (at and _LETTER.match(data, at - 1))):
+                yield at, start
 
     def _use(self, node: Node, name: str) -> Use | None:
         captures = self.about("name", node)

@@ -37,6 +37,6 @@ RULES = {
         bases_in_body=True,
         overloads=True,
         marks_overrides=True,
-        type_suppliers=(Supplier(r"\bdef\w*[ (]unquote|\bdefrecord|\bfunction_from_"),),
+        type_suppliers=(Supplier(r"\bdef\w*[ (]unquote|\bdefrecord|\bfunction_from_", after_a_rename=False),),
     )
 }

@@ -45,6 +45,7 @@ _KOTLIN = replace(
     provided=_JAVA.provided | words("let run apply also use with to check require error print listOf mapOf setOf it"),
     makers=words("apply also copy"),
     extends_libraries=True,
+    imports_extensions=True,
     type_suppliers=(Supplier(r"\b(expect|actual) (class|object)\b"), Supplier(r"\bclass\b[^{]*\w by \w")),
     module_suppliers=(Supplier(r"\b(expect|actual) fun\b"),),
 )

@@ -7,9 +7,10 @@ from clawsweep.source.call_rules import Binding, CallRules, Supplier, words
 
 def _bindings(statement: str) -> Iterator[Binding]:
     if found := re.match(r"use\s+(?:function\s+|const\s+)?(?:([\w\\]+)\{)?([^;}]+)", statement):
+        is_type = not re.search(r"\b(function|const)\s", statement)
         for written, alias in re.findall(r"([\w\\]*\w)(?:\s+as\s+(\w+))?", found[2]):
             path = tuple(re.findall(r"\w+", (found[1] or "") + written))
-            yield Binding(alias or path[-1], path)
+            yield Binding(alias or path[-1], path, is_type=is_type)
 
 
 RULES = {

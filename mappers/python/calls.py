@@ -77,9 +77,8 @@ RULES = {
         wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
         dynamic=True,
         type_suppliers=(
-            Supplier(
-                r"def __(getattr|getattribute)__|\bsetattr\((self|cls), *[^'\" ]|metaclass=(?!(abc\.)?ABC)", r"\w+"
-            ),
+            Supplier(r"def __(getattr|getattribute)__", r"\w+"),
+            Supplier(r"\bsetattr\((self|cls), *[^'\" ]|metaclass=(?!(abc\.)?ABC)", r"\w+", after_a_rename=False),
             Supplier(r"def __new__|metaclass=(?!(abc\.)?ABC)", CONSTRUCTOR),
         ),
         module_suppliers=(

@@ -22,7 +22,10 @@ RULES = {
         dynamic=True,
         keywords_make_a_hash=True,
         type_suppliers=(
-            Supplier(r"method_missing|define_(singleton_)?method|_eval\b|\bdelegate_missing_to\b|\bprepend\b", r"\w.*"),
+            Supplier(
+                r"method_missing|define_(singleton_)?method[ (]+(?!:\w)|_eval\b|\bdelegate_missing_to\b|\bprepend\b",
+                r"\w.*",
+            ),
             Supplier(r"def self\.new\b", CONSTRUCTOR),
         ),
     )

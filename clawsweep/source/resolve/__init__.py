@@ -31,11 +31,12 @@ from clawsweep.source.resolve.meanings import (
     owner_name,
 )
 from clawsweep.source.resolve.names import Names
-from clawsweep.source.resolve.types import Lineage, first_type, has_body, settled
+from clawsweep.source.resolve.types import Lineage, closure_of, first_type, has_body, settled
 
-COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s|$)|--\s|<!--)")
+COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s(?!\s*define [A-Z_])|$)|--\s|<!--)")
 MOST_USERS = 60  # files read for one symbol
 _WRITTEN = re.compile(r"(?:([\w$]+)\s*(?:\??\.|::|->)\s*)?([^\W\d]\w*)(?=(\s?\()?)")
+_PLATFORM = re.compile(r"(?<![a-z])(win(32|dows)?|msvc|darwin|[a-z]*bsd|solaris|compat)(?![a-z])")
 _STRING_OR_COMMENT = re.compile(r""""[^"{]* [^"{]*"|\s(?://|#)\s.*""")
 
 Reference = Use
@@ -80,7 +81,8 @@ class Resolver:
         with self.index.lock:
             meaning = self.meaning(file, reference)
             if isinstance(meaning, Found):
-                return [Definition(*one, exact=True) for one in _fitting(self.callable(meaning, reference), reference)]
+                fitting = _fitting(self.callable(meaning, reference), reference)
+                return [Definition(*one, exact=not _is_fallback(one, file)) for one in fitting]
             if meaning in (Unresolved.UNKNOWN, Unresolved.UNSEEN):
                 guessed = self._guess(file, reference._replace(line=0, node=None))
                 is_doubtful = meaning is Unresolved.UNSEEN and not is_distinctive(reference.name)
@@ -164,6 +166,10 @@ class Resolver:
             meaning = settled(self._names.evaluate(place, (*qualifier, Step(use.name)), is_type, use.called))
             if isinstance(meaning, ModuleOf) and use.called:
                 meaning = self._names.evaluate(place, (*qualifier, Step(use.name), Step(DEFAULT_EXPORT)))
+            if isinstance(meaning, Variable) and use.called:
+                return closure_of(meaning, use.name) or Unresolved.LOCAL
+            if isinstance(meaning, Unresolved) and use.qualifier and use.called:
+                return self._extension(place, use.name) or meaning
             return Unresolved.LOCAL if isinstance(meaning, Variable | Container) else meaning
 
     def callable(self, found: Found, use: Use) -> list[Declared]:
@@ -226,6 +232,14 @@ class Resolver:
         is_constructor = file.rules and symbol.name == file.rules.constructor
         return (owner_name(symbol) if is_constructor else "") or symbol.name
 
+    def _extension(self, place: Place, name: str) -> Found | None:
+        """Returns the extension functions that are in scope under a name which a library is unlikely to have too."""
+        rules = place.file.rules
+        if rules and rules.imports_extensions and is_distinctive(name):
+            found = self._names.evaluate(place, (Step(name),), called=True)
+            return found if isinstance(found, Found) and all(map(self.is_extension, found.declared)) else None
+        return None
+
     def _imported(self, file: SourceFile, use: Use) -> Meaning | None:
         """Returns what a name in an import statement stands for."""
         for entry in file.outline.imports if file.rules else ():
@@ -284,6 +298,17 @@ class Resolver:
         found = [one for one in self.declarations.in_files(paths, name, holder) if owner_name(one.symbol) == holder]
         in_module = [path for path in paths if holder in re.split(r"[/.]", path.replace("-", "_"))]
         return found or [one for one in self.declarations.in_files(in_module, name) if not is_member(one)]
+
+
+def _is_fallback(declared: Declared, user: SourceFile) -> bool:
+    """Says whether a macro or a type is declared only for systems whose own headers lack it."""
+    file, symbol = declared
+    if symbol.kind == "function" or not (file.rules and file.rules.has_prototypes):
+        return False
+    if (platform := _PLATFORM.search(file.path)) and platform[0] not in user.path:
+        return True
+    above = file.raw_lines(max(symbol.line - 2, 1), symbol.line - 1)
+    return bool(re.search(rf"#\s*if(ndef|.*!\s*defined)\W+{re.escape(symbol.name)}\b", above))
 
 
 def uses_on(file: SourceFile, lines: Iterable[int]) -> Iterator[Use]:

@@ -12,6 +12,7 @@ _KEYWORD = re.compile(
     r"\b(defp?|defmacro|defmodule|fn|fun|func|function|class|struct|enum|interface|trait|type|typedef|union|record"
     r"|object|protocol|module|const|let|var|val|static|member|define|macro_rules|defguardp?|defmacrop|defdelegate|typealias|actor)[!*]?$"
 )
+_MACRO = re.compile(r"#\s*define")
 _WORD_CHARACTER = re.compile(r"\w")
 _BEFORE_A_USE = ("->", "(", "=", ",", "[", "<", "$", "'", '"', "\\", "/")
 _AS_A_TYPE = re.compile(r"\**\s*\**\w+\s*[;,)(=\[]")  # as in `static DWORD flags;`
@@ -41,6 +42,8 @@ def _odds(name: str, line: str) -> int:
     before, after = _around(name, line)
     if before.endswith(_BEFORE_A_USE):
         return 0
+    if _MACRO.fullmatch(before):
+        return _SURE
     if before.startswith(("//", "/*", "* ", "# ", "import ", "from ", "use ")) or before in ("*", "#"):
         return 0
     if keyword := _KEYWORD.search(before[-20:]):

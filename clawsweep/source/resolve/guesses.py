@@ -37,7 +37,7 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
     name = use.name
     if is_common(name) or not (use.called or is_distinctive(name) or name[0].isupper() or not user.calls):
         return []
-    receiver = _plain((WORD.findall(re.sub(r"\(.*\)", "", use.qualifier)) or [""])[-1])
+    receiver = _receiver(use)
     paths = declarations.near(user, declarations.declarers(name))
     paths = [path for path in paths if is_test(user.path) or not is_test(path)]
     paths = [user.path, *(path for path in paths if path != user.path)]
@@ -54,6 +54,16 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
         best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
     )
     return chosen if is_likely and rivals <= _MOST_GUESSES else []
+
+
+def is_named_after_owner(use: Use, declared: Declared) -> bool:
+    """Says whether a method is called on something that bears the name of the method's type."""
+    receiver = _receiver(use)
+    return len(receiver) > 3 and _plain(owner_name(declared.symbol)).endswith(receiver)
+
+
+def _receiver(use: Use) -> str:
+    return _plain((WORD.findall(re.sub(r"\(.*\)", "", use.qualifier)) or [""])[-1])
 
 
 def _can_be(declarations: Declarations, user: SourceFile, use: Use, declared: Declared) -> bool:
@@ -79,7 +89,8 @@ def _path_fits(user: SourceFile, receiver: str, path: str, is_crowded: bool) -> 
 def _score(user: SourceFile, receiver: str, declared: Declared) -> int:
     """Returns 3 if the receiver is named after the declaration's type or file, 2 if the user names that type, or 0."""
     owner = owner_name(declared.symbol) if is_member(declared) else ""
-    if _resemble(receiver, _plain(owner or stem_of(declared.file.path))):
+    homes = [owner, stem_of(declared.file.path)] if len(receiver) > 1 or owner else []
+    if any(_resemble(receiver, _plain(home)) for home in homes[: 1 if owner and len(receiver) != 3 else 2]):
         return 3
     if owner:
         return 2 * bool(re.search(rf"\b{re.escape(owner)}\b", user.text))
@@ -87,6 +98,9 @@ def _score(user: SourceFile, receiver: str, declared: Declared) -> int:
 
 
 def _resemble(receiver: str, owner: str) -> bool:
+    """Says whether a receiver is named after a type or a file, in full or as in `c`, `ctx` or `req`."""
+    if 0 < len(receiver) <= 3 and re.match(".*".join(receiver), owner):
+        return True
     return min(len(receiver), len(owner)) > 2 and (owner.endswith(receiver) or receiver.endswith(owner))
 
 

@@ -253,7 +253,8 @@ class Names:
         elif binding.relative and path:
             meaning, path = self._head_of_import(place, binding), path[1:]
         for name in path:
-            meaning = self._next(meaning, name, rules, as_type=name != binding.path[-1] or binding.local == WILDCARD)
+            as_type = binding.is_type or name != binding.path[-1] or binding.local == WILDCARD
+            meaning = self._next(meaning, name, rules, as_type)
         return meaning
 
     def _head_of_import(self, place: Place, binding: Binding) -> Meaning:

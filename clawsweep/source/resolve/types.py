@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from clawsweep.source.grammars import Captures, Node, first_line
+from clawsweep.source.grammars import Captures, Node, first_line, last_line
 from clawsweep.source.index import SourceFile
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve.declarations import Declarations
@@ -30,6 +30,7 @@ _EMPTY_BASE = re.compile(
     r"|I(Async)?Disposable|IEquatable|IComparable|Countable|Stringable|ArrayAccess|IteratorAggregate|JsonSerializable"
     r"|Debug|Display|Clone|Copy|Default|Drop|From|(Partial)?(Eq|Ord)|Hash(able)?|Equatable|Sized"
 )
+_CLOSURES = ("func_literal", "closure_expression", "lambda", "lambda_expression", "lambda_literal")
 _DOCUMENTED_TYPE = re.compile(r"@(?:var|returns?|type) +\{?([\w\\|?$.\[\]]+)")
 
 
@@ -56,7 +57,8 @@ class Types:
         if isinstance(meaning, Variable):
             return self._bound(meaning)
         if isinstance(meaning, Found) and meaning.declared[0].symbol.kind in ("function", "value"):
-            return self._agreed(map(self._value_of, meaning.declared[:_MOST_BINDINGS]))
+            is_field = meaning.declared[0].symbol.kind == "value" and meaning.declared[0].symbol.qualified.count(".")
+            return self._agreed(map(self._value_of, meaning.declared[: 1 if is_field else _MOST_BINDINGS]))
         return meaning
 
     def element_of(self, meaning: Meaning) -> Meaning:
@@ -129,7 +131,11 @@ class Types:
         found: list[Declared] = []
         for one in lineage.types:
             found += self._own_members(one, name)
-            if found and not (rules and rules.overloads and found[0].symbol.kind == "function"):
+            # A field that a method assigns may be declared by a base.
+            is_declared = any(
+                each.symbol.qualified in each.file.symbols_named or each.symbol.kind != "value" for each in found
+            )
+            if is_declared and not (rules and rules.overloads and found[0].symbol.kind == "function"):
                 break
         is_open = rules and (rules.scattered_members or rules.extends_libraries)
         if rules and is_open and (not found or (rules.has_prototypes and not has_body(found[0]))):
@@ -221,6 +227,15 @@ def first_type(meaning: Meaning | None) -> Declared | None:
 def settled(meaning: Meaning) -> Meaning:
     """Returns the meaning of a whole name, which no further part can turn into a declaration."""
     return meaning.otherwise if isinstance(meaning, Namespace) else meaning
+
+
+def closure_of(variable: Variable, name: str) -> Found | None:
+    """Returns the function without a name that is a variable's only value."""
+    values = [node for binding in variable.bindings for node in binding.get("value", ())]
+    if len(variable.bindings) != 1 or not values or values[0].type not in _CLOSURES:
+        return None
+    line, end = first_line(variable.bindings[0]["variable"][0]), last_line(values[0])
+    return Found((Declared(variable.file, Symbol(name, name, "function", line, line, line, end, local=True)),))
 
 
 def has_body(declared: Declared) -> bool:
