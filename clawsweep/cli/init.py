@@ -30,12 +30,13 @@ def command(force: bool) -> None:
     found = {key: ", ".join(names) for key, names in lists.items() if names}
     commands = {name: line for name, line in detected.commands.as_json().items() if line}
     if session.on_terminal:
-        rows = [f"  {key.capitalize():<11} {value}" for key, value in (found | commands).items()]
-        lines = [f"Detected in {project.name}:" if rows else f"Detected no code in {project.name}.", *rows, ""]
-        lines.append(f"The settings are in {config}.")
+        rows = [f"  {key.capitalize():<11} {escape.line(value)}" for key, value in (found | commands).items()]
+        name = escape.line(project.name)
+        lines = [f"Detected in {name}:" if rows else f"Detected no code in {name}.", *rows, ""]
+        lines.append(f"The settings are in {escape.line(config)}.")
         if "test" not in commands:
-            lines.append("No test command was detected. `fix` needs one there as `commands.test`.")
-        session.emit(result, "\n".join(map(escape.line, [*lines, "Next: clawsweep review"])))
+            lines.append("No test command was found. Set `commands.test`, so that `fix` can prove a patch.")
+        session.emit(result, "\n".join([*lines, "Next: clawsweep review"]))
     else:
         keys = {
             "created": created,
