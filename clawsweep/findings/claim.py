@@ -16,7 +16,7 @@ class Claim(Model):
     category: Category
     severity: Severity
     confidence: Confidence = "high"
-    evidence: list[Evidence] = Field(min_length=1)  # the first is the place to fix; make each with `places.cite`
+    evidence: list[Evidence] = Field(min_length=1)  # the first is the place to fix; make each with `quotes.cite`
     reasoning: str
     reproduction: str | None = None
     recommendation: str

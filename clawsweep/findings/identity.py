@@ -1,4 +1,4 @@
-"""Which claims are findings that we already have. Identity is the place in the code, never the title or line."""
+"""Matching new claims to stored findings, by their place in the code and never by title or line number."""
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -16,7 +16,7 @@ _ALIKE = 0.5  # the share of their words that two titles of one defect have in c
 
 
 def distinct(claims: Sequence[Claim]) -> list[Claim]:
-    """The claims without second reports of one defect. The earlier stays, so list those of built-in checks first."""
+    """Returns one claim for each defect. The earliest stays, so list those of built-in checks first."""
     kept: list[Claim] = []
     on_line: dict[tuple[str, int], list[Claim]] = defaultdict(list)
     for claim in claims:
@@ -31,23 +31,23 @@ def distinct(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def keep_graver_rating(kept: Claim, twin: Claim) -> None:
-    """Give the kept claim the graver rating of the two, so that the order of the reports lifts no gate."""
+    """Gives the kept claim the graver rating of the two, so that the order of the reports lifts no gate."""
     kept.severity = min(kept.severity, twin.severity, key=SEVERITIES.index)
     kept.confidence = min(kept.confidence, twin.confidence, key=CONFIDENCES.index)
     kept.preexisting &= twin.preexisting
 
 
-def match(claims: Sequence[Claim], memory: KnownFindings) -> dict[int, Known]:
-    """The known finding that each claim repeats, by the claim's position. Two defects on one line stay two."""
+def match(claims: Sequence[Claim], stored: KnownFindings) -> dict[int, Known]:
+    """Returns the known finding that each claim repeats, by the claim's position. Two defects on one line stay two."""
     alike: dict[tuple[str, str, str], list[Known]] = defaultdict(list)
     for path in {claim.place.path for claim in claims}:
-        for known in memory.in_file(path):
+        for known in stored.in_file(path):
             if known.place.symbol:
                 alike[_identity(known.place)].append(known)
     pairs = [
-        (_likeness(claim, known, memory), position, known)
+        (_likeness(claim, known, stored), position, known)
         for position, claim in enumerate(claims)
-        for known in (*memory.on_lines(claim.place.path, lines_of(claim.place)), *alike[_identity(claim.place)])
+        for known in (*stored.on_lines(claim.place.path, lines_of(claim.place)), *alike[_identity(claim.place)])
         if _may_repeat(claim, known)
     ]
     matched: dict[int, Known] = {}
@@ -60,7 +60,7 @@ def match(claims: Sequence[Claim], memory: KnownFindings) -> dict[int, Known]:
 
 
 def new_id(claim: Claim, taken: Container[str]) -> str:
-    """An unused id for a claim, the same on every machine for the same code, so that it serves as a fingerprint."""
+    """Returns an unused id. It is the same on every machine for the same code, so it serves as a fingerprint."""
     parts = *_identity(claim.place), claim.check or claim.linter or claim.category
     return next(name for number in count() if (name := short_id("fnd", *parts, str(number))) not in taken)
 
@@ -92,12 +92,12 @@ def _identity(place: Evidence) -> tuple[str, str, str]:
     return place.path, place.symbol or "", compact(place.quote or "")
 
 
-def _likeness(claim: Claim, known: Known, memory: KnownFindings) -> tuple[bool, bool, float, bool]:
+def _likeness(claim: Claim, known: Known, stored: KnownFindings) -> tuple[bool, bool, float, bool]:
     named, words = claim.repeats == known.finding.id, title_overlap(claim.title, known.finding.title)
-    return same_place(claim.place, known.place), named, words, memory.is_excused(known.finding)
+    return same_place(claim.place, known.place), named, words, stored.is_excused(known.finding)
 
 
 def title_overlap(one: str, other: str) -> float:
-    """The share of their words that two titles have in common."""
+    """Returns the share of their words that two titles have in common."""
     words, others = set(one.lower().split()), set(other.lower().split())
     return len(words & others) / max(len(words | others), 1)

@@ -13,7 +13,7 @@ Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,150
 
 
 class Model(BaseModel):
-    """Fields that this version does not know survive a rewrite."""
+    """The base of all stored data. Fields that this version does not know survive a rewrite."""
 
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, extra="allow", defer_build=True
@@ -49,12 +49,12 @@ def short_id(prefix: str, *parts: str) -> str:
 
 
 def slug_id(prefix: str, *parts: str) -> str:
-    """clawpatch's formula, so that a project or a feature keeps the id that it gave."""
+    """Returns an id by clawpatch's formula, so that a project or a feature keeps the id that clawpatch gave it."""
     slug = re.sub(r"[^a-z0-9]+", "-", next(filter(None, parts), "").lower()).strip("-")[:32]
     return short_id(f"{prefix}_{slug}", *parts)
 
 
 def describe(error: ValidationError) -> str:
-    """The first problem, without the offending value, which may be a secret."""
+    """Returns the first problem, without the offending value, which may be a secret."""
     problem = error.errors(include_input=False)[0]
     return ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))

@@ -1,4 +1,4 @@
-"""Results that can be made again, kept in the user's cache folder, where a checkout cannot forge one."""
+"""The cache of results. It is in the user's cache folder, where a checkout cannot forge an entry."""
 
 import contextlib
 import json
@@ -53,7 +53,7 @@ class Cache:
 
 
 def _trim(bucket: Path) -> None:
-    """Keys spread evenly, so bounding the bucket that was written bounds the whole without a scan of it."""
+    """Deletes a bucket's least recently used entries. Keys spread evenly, so that bounds the whole cache."""
     room = MAX_BYTES_PER_KIND // _BUCKETS
     for entry in sorted(os.scandir(bucket), key=lambda entry: -entry.stat().st_mtime_ns)[1:]:
         room -= max(entry.stat().st_size, _BLOCK)

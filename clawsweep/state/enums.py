@@ -1,4 +1,4 @@
-"""The closed vocabularies of records. Kept free of imports, since the command line needs them for its flags."""
+"""The values that severity, category, status and the like may have. Flags need them, so this imports nothing."""
 
 from typing import Literal, get_args
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,7 @@ def lock_files(store: Store) -> list[Path]:
 
 
 def clear_locks(store: Store, *, stale_only: bool) -> tuple[int, int]:
-    """The numbers of features and of lock files cleared."""
+    """Clears the locks, and returns the numbers of features and of lock files that it cleared."""
     with store.locked():
         features = [each for each in store.all(Feature) if each.lock and (not stale_only or _is_stale(each.lock))]
         for feature in features:
@@ -36,8 +37,6 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _is_stale(lock: dict[str, Any]) -> bool:
-    import socket
-
     pid = lock.get("pid")
     # On Windows, signal 0 is not a probe.
     if sys.platform == "win32" or lock.get("hostname") != socket.gethostname() or not isinstance(pid, int) or pid < 1:
