@@ -9,6 +9,7 @@ from clawsweep.providers.answers import A
 from clawsweep.providers.base import Access, Tool
 from clawsweep.review.answers import LookupRequests
 from clawsweep.review.plan import Plan
+from clawsweep.review.repeats import without_repeats
 from clawsweep.secrets import mask
 from clawsweep.state.cache import Cache
 from clawsweep.text import digest
@@ -84,7 +85,7 @@ class Conversation:
             if sum(map(len, parts)) > _MOST_AT_ONCE:
                 break
             answered += 1
-            text = lookups.answer(request)
+            text = without_repeats(lookups.answer(request), "\n".join([self._prompt, *parts]))
             self.looked_up[request] = lookups.digest(request)
             self._room -= len(text)
             parts += [text] if self._room > 0 else []

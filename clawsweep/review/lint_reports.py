@@ -22,7 +22,7 @@ MAX_REPORT_BYTES = 100_000_000
 _BY_SCORE: tuple[tuple[float, Severity], ...] = ((9, "critical"), (7, "high"), (4, "medium"), (0, "low"))
 
 
-class Diagnostic(BaseModel):
+class Diagnostic(BaseModel, defer_build=True):
     path: str  # as the linter wrote it, so perhaps absolute
     start: int
     end: int

@@ -196,3 +196,15 @@ def test_handoff_waits_without_failing_and_replaces_no_prompt_that_waits(project
     assert "value_1" not in Path(more["newPart"]).read_text()
     answer(more)
     assert project.json("review", "--provider", "handoff")["complete"]
+
+
+def test_a_look_up_repeats_no_run_of_lines_that_the_prompt_has_and_keeps_the_old_side(project, codex):
+    steps = "".join(f"    value += {number}\n" for number in range(10))
+    source = f"def long(value):\n{steps}    return value\n\n\ndef other():\n    return 'unseen'\n"
+    project.branch({"calc.py": source}, {"calc.py": source.replace("return value", "return -value")})
+    codex.reply({"need": ["read calc.py", "old long"]})
+    project.run("review")
+    first, second = review_prompts(codex)
+    new, _, old = second.removeprefix(first).partition("# Look-up: old")
+    assert "[Lines 1-12 are shown above.]" in new and "'unseen'" in new and "value += 3" not in new
+    assert "[Lines 1-11 are shown above.]\n12      return value" in old
