@@ -1,6 +1,7 @@
 """Judges a value on its own: whether it looks random, like a chosen password, or like a placeholder."""
 
 import re
+from itertools import pairwise
 
 # The letters that commonly follow each letter in the words of source code.
 _FOLLOWERS = (
@@ -9,11 +10,11 @@ _FOLLOWERS = (
     " p:aehiloprstuy q:u r:acdefgiklmnorstuvy s:acehiklopstuwy t:acdefhilmoprstuy u:abcdefilmnprst v:aeio w:aehinor"
     " x:ceipt y:npst z:e"
 )
-_COMMON_PAIR = "|".join(f"{entry[0]}(?=[{entry[2:]}])" for entry in _FOLLOWERS.split())
+_COMMON_PAIRS = {entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:]}
+_COMMON_PAIR_WEIGHT = -3.1
 # How much each sign speaks for random text and against a name: roughly the logarithm of the odds.
 _EVIDENCE = (
-    (re.compile("[A-Z](?=[A-Za-z])|[a-z](?=[a-z])"), 2.2),  # any two letters within a word...
-    (re.compile(f"(?![a-z][A-Z])(?i:{_COMMON_PAIR})"), -3.1),  # ...unless they are common together
+    (re.compile("[A-Z](?=[A-Za-z])|[a-z](?=[a-z])"), 2.2),  # any two letters within a word
     (re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[!@#$^&+]"), 0.9),
     (re.compile("(?:[A-Z][a-z]?|(?<![A-Za-z])[a-z]{1,2})(?![a-z])(?<![A-Z]{2})"), 0.9),  # too short for a word
     (re.compile(r"[a-z](?=[A-Z])|[A-Za-z]\d+(?=[A-Za-z])"), 0.6),
@@ -25,10 +26,11 @@ _PLACEHOLDER_WORD = (
     r"|your|my|the|some|new|old|wrong|invalid|valid|here|user(?:name)?|admin|root|guest|postgres|mysql|redis|db|foo|bar"
     r"|baz|abc(?:def)?|x+|access|refresh|auth|value|redacted"
 )
-_PLACEHOLDER = re.compile(rf"(?:{_PLACEHOLDER_WORD}|[\W_]|(?<!\d)0?1(?:23?4?5?6?7?8?9?)?(?!\d)|(?<!\d)\d(?!\d))+", re.I)
-_NAME_OF_A_SECRET = re.compile(r"(?=.*[_.:-])(?=.*(?:pass|secret|token|key|test|example|dummy|fake))[\w.:$-]+", re.I)
+_PLACEHOLDER = re.compile(rf"(?:{_PLACEHOLDER_WORD}|[\W_]|(?<!\d)0?1(?:23?4?5?6?7?8?9?)?(?!\d)|(?<!\d)\d(?!\d))+")
+_NAME_OF_A_SECRET = re.compile(r"(?=.*[_.:-])(?=.*(?:pass|secret|token|key|test|example|dummy|fake))[\w.:$-]+")
 _VARIABLE = re.compile(r"(?:(?:[a-z]+\.)*|\w{0,10}\$)[A-Z][A-Z\d]{1,14}_[A-Z\d_]+|GHSA(?:-\w{4}){3}")
 _RULED_PASSWORD = re.compile(r"(?=.*[a-z]{2})(?=.*\d)(?=.*(?:!|[A-Z].*[@#]\d|[@#$]$))[A-Za-z\d][A-Za-z\d!@#$&*]{7,39}")
+_RECORD_ID = re.compile(r"(?:fnd|pat|feat)_(?:[a-z\d-]+_)?[\da-f]{10}\.?")
 _ALGORITHM = re.compile(r"(?:sha|md|aes|rsa|[ehpr]s|ed|utf|base|x|pkcs|pbkdf|argon|oauth|u?int|float|v)[_-]?\d+", re.I)
 
 
@@ -47,13 +49,16 @@ def looks_random(value: str) -> bool:
 def _is_unlike_words(text: str) -> bool:
     if len(text) < 8:
         return False
-    return sum(len(sign.findall(text)) * weight for sign, weight in _EVIDENCE) >= 4 + len(text) / 12
+    pairs = (one + other for one, other in pairwise(text) if not (one.islower() and other.isupper()))
+    common = sum(pair.lower() in _COMMON_PAIRS for pair in pairs) * _COMMON_PAIR_WEIGHT
+    return common + sum(len(sign.findall(text)) * weight for sign, weight in _EVIDENCE) >= 4 + len(text) / 12
 
 
 def looks_like_password(value: str) -> bool:
     """Return whether a person may have chosen the value as a password: it mixes letters with digits or symbols."""
     is_mixed = re.search(r"[\d!@#$%^&*]", _ALGORITHM.sub("", value)[1:]) and re.search("[A-Za-z]", value)
-    return bool(is_mixed) and value[0] not in "-&" and "/" not in value and not _NAME_OF_A_SECRET.fullmatch(value[:200])
+    is_name = value[0] in "-&" or "/" in value or _NAME_OF_A_SECRET.fullmatch(value[:200].lower())
+    return bool(is_mixed) and not is_name
 
 
 def follows_password_rules(value: str) -> bool:
@@ -62,5 +67,6 @@ def follows_password_rules(value: str) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    """Return whether the value names a variable or advisory, or has only parts such as `password`, `test` and `123`."""
-    return len(value) <= 60 and (not _PLACEHOLDER.sub("", value) or bool(_VARIABLE.fullmatch(value)))
+    """Return whether the value names a variable, advisory or record, or has only parts such as `test` and `123`."""
+    is_stand_in = len(value) <= 60 and (not _PLACEHOLDER.sub("", value.lower()) or _VARIABLE.fullmatch(value))
+    return bool(is_stand_in or _RECORD_ID.fullmatch(value))

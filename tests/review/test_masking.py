@@ -138,6 +138,8 @@ _proxmoxbs_header_api_token="${user}@${realm}"
 "change-password": "Zamenjaj geslo",
 format!("No token available! IP: {ip}")
 login("user1@example.invalid", password)
+mypy did not pass with pat_df92b680f4.
+token fix: fnd_dc1568431d fnd_sig-feat-library-9f2c128c61-4b_0b7e61c3aa
 # A refresh token was kept: doorkeeper#1858
 """.strip().splitlines()
 ALPHABETS = [string.ascii_letters + string.digits, string.ascii_lowercase + string.digits]
