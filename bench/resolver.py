@@ -24,7 +24,7 @@ from itertools import islice
 from pathlib import Path
 
 from bench.checks import IDENTITY
-from bench.language_server import LIBRARY, LanguageServer, Position
+from bench.language_server import LIBRARY, Declaration, LanguageServer, Position
 from bench.scratch import scratch_clone
 from clawsweep.api.reviews import preview
 from clawsweep.changes.units import Unit
@@ -95,8 +95,8 @@ def words_on(file: SourceFile, line: int) -> Iterator[tuple[Position, re.Match[s
 class Change:
     """The judgement of one change's first prompts."""
 
-    def __init__(self, server: LanguageServer, tally: Tally, units: list[Unit], prompts: str) -> None:
-        self._server, self._tally = server, tally
+    def __init__(self, server: LanguageServer, tally: Tally, index: Index, units: list[Unit], prompts: str) -> None:
+        self._server, self._tally, self._index = server, tally, index
         self._shown = lines_in(prompts)
         self._files = {unit.file.new: unit.file for unit in units if unit.file.new}
         self._reviewed = [(unit.file.new, line) for unit in units if unit.file.new for line in sorted(unit.shown)]
@@ -106,12 +106,13 @@ class Change:
 
     def judge_calls(self) -> None:
         called = {}
+        declared = {one.at for file in self._files for one in self._server.declarations(file.path)}
         for file, line in self._reviewed:
             for at, word in words_on(file, line):
                 found = [one for one in self._server.places("definition", at) if one.path != LIBRARY]
                 self._related.update(one.path for one in found)
                 is_new = found and (file.path, line) in self._added
-                if is_new and word.string.startswith("(", word.end()):
+                if is_new and word.string.startswith("(", word.end()) and at not in declared:
                     if not any(one[:2] in self._added for one in found):
                         called[found[0]] = (found, f"{file.path}:{line} {word[0]} -> {found[0].path}:{found[0].line}")
                 elif is_new and word.string.endswith((".", "->"), 0, word.start()):
@@ -137,19 +138,17 @@ class Change:
                 uses = [use for use in uses if use[:2] not in {place[:2] for place in relatives}]
                 if one.is_function and not is_test(file.path) and not self._added.issuperset(use[:2] for use in uses):
                     case = f"{file.path}:{one.at.line} <- {uses[0].path}:{uses[0].line} of {len(uses)}"
-                    self._tally.add("caller", any(map(self._is_shown, uses)), case)
+                    self._tally.add("caller", any(map(self._is_shown, uses)) or self._shows_a_use_of(one), case)
 
-    def judge_files(self, context: str, index: Index, reads: Callable[[str], bool]) -> None:
+    def judge_files(self, context: str, reads: Callable[[str], bool]) -> None:
         for path, why in re.findall(r"(?m)^## (\S+)(.*)", context):
-            if (file := index.file(path)) and reads(path) and path not in {one.path for one in self._files}:
-                # A search for references can miss what the opposite question finds.
-                words = (at for line in self._shown[path] for at, _ in words_on(file, line))
-                meant = (one for at in words for one in self._server.places("definition", at))
-                if path not in self._related and any(one[:2] in self._changed for one in meant):
+            if (file := self._index.file(path)) and reads(path) and path not in {one.path for one in self._files}:
+                if path not in self._related and any(one[:2] in self._changed for one in self._meant_in(file)):
                     self._related.add(path)
                 self._tally.add("related", path in self._related, f"{path}{why}:{min(self._shown[path])}")
 
-    def judge_answers(self, resolver: Resolver) -> None:
+    def judge_answers(self) -> None:
+        resolver = Resolver(self._index)
         uses = ((resolver.index.file(file.path), line) for file, line in self._reviewed)
         asked = ((file, use) for file, line in uses if file for use in uses_on(file, [line]) if use.name not in SELVES)
         answers = ((file, use, resolver.definitions(file, use)) for file, use in asked)
@@ -161,6 +160,15 @@ class Change:
             if theirs and at[:2] not in places and file.raw_lines(use.line, use.line).isascii():
                 case = f"{file.path}:{use.line} {use.name}: {min(places)}, not {theirs[0][:2]}"
                 self._tally.add("exact", any(one[:2] in places for one in theirs), case)
+
+    def _meant_in(self, file: SourceFile) -> Iterator[Position]:
+        """Yields the definitions of the names on a file's shown lines. A search for references can miss these uses."""
+        words = (at for line in self._shown[file.path] for at, _ in words_on(file, line))
+        return (one for at in words for one in self._server.places("definition", at))
+
+    def _shows_a_use_of(self, declared: Declaration) -> bool:
+        files = filter(None, (self._index.file(path) for path in list(self._shown) if path != declared.at.path))
+        return any(one[:2] == declared.at[:2] for file in files if file.language for one in self._meant_in(file))
 
     def _is_shown(self, place: Position) -> bool:
         return place.line in self._shown[place.path]
@@ -177,12 +185,12 @@ def measure(git: Git, server: LanguageServer, options: argparse.Namespace) -> Ta
         index = Index(workspace, Revision(git, git.text("rev-parse", "HEAD")))
         packets = preview(workspace, ReviewRequest(choice, provider=ProviderChoice("mock"))).packets
         units: list[Unit] = [unit for packet in packets for unit in packet.units if reads(unit.file.path)]
-        change = Change(server, tally, units, "\n".join(packet.prompt for packet in packets))
+        change = Change(server, tally, index, units, "\n".join(packet.prompt for packet in packets))
         change.judge_calls()
         change.judge_callers()
         for packet in packets:
-            change.judge_files(packet.prompt.partition("\n# Context")[2], index, reads)
-        change.judge_answers(Resolver(index))
+            change.judge_files(packet.prompt.partition("\n# Context")[2], reads)
+        change.judge_answers()
         tally.add("changes", True, "")
     return tally
 

@@ -69,7 +69,7 @@ class Absence:
             return False
         if re.search(_CALL_OF_A_NAMESAKE.format(re.escape(name)), old.raw_lines(symbol.line + 1, symbol.end)):
             return False
-        if self._may_be_added():
+        if self._may_be_misread() or self._may_be_added():
             return False
         return self._is_gone_from_type() if self._is_method else self._is_gone_from_module()
 
@@ -162,6 +162,13 @@ class Absence:
         old, symbol = self._target
         text = compact(old.raw_lines(symbol.line, symbol.end))
         return any(compact(new).replace(name, self._name) == text for name, new in self._new_siblings.items())
+
+    def _may_be_misread(self) -> bool:
+        """Says whether the function's first line is still in a file that the grammar cannot read in full."""
+        (old, symbol), home = self._target, self._function.new_file
+        first = old.raw_lines(symbol.line, symbol.line).strip()
+        is_there = home is not None and home.text.count(first) >= old.text.count(first)
+        return is_there and any(file and file.calls and file.calls.has_errors for file in (old, home))
 
     def _may_be_added(self) -> bool:
         """Says whether the change writes the name as neither a use nor a symbol, or in a file that is unread."""

@@ -30,6 +30,7 @@ from typing import NamedTuple
 
 from clawsweep.source import grammars
 from clawsweep.source.call_rules import CallRules
+from clawsweep.source.conditionals import parse_declarations
 from clawsweep.source.grammars import Captures, Node, first_line, last_line
 from clawsweep.source.outline import Symbol, declared_by
 from clawsweep.source.signatures import ANYTHING, Arguments, Parameter, Signature
@@ -77,7 +78,8 @@ class Calls:
         self.rules = rules
         self._grammar = grammar
         self._data = grammars.encode(text)
-        self._root = grammars.parse(grammar, text)
+        self._root = parse_declarations(grammar, text)
+        self.has_errors = self._root.has_error
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._data)), len(self._data)]
         self._stretch = cache(self._read_stretch)
         self.signature = cache(self._signature_of)

@@ -14,6 +14,7 @@ from clawsweep.repo.notebooks import masked_lines
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import Snapshot
 from clawsweep.secrets import mask
+from clawsweep.source import conditionals
 from clawsweep.source import outline as outlines
 from clawsweep.source.call_rules import CallRules, rules_for
 from clawsweep.source.calls import Calls
@@ -164,5 +165,5 @@ def _outline_cache() -> Cache:
 
 @cache
 def _extractor_version(language: Language) -> str:
-    sources = (*language.queries, Path(outlines.__file__))
+    sources = (*language.queries, Path(outlines.__file__), Path(conditionals.__file__))
     return digest(language.grammar, *(source.read_text("utf-8") for source in sources))

@@ -21,6 +21,7 @@ from typing import Literal, NamedTuple, get_args
 
 from clawsweep.secrets import mask
 from clawsweep.source import grammars
+from clawsweep.source.conditionals import parse_declarations
 from clawsweep.source.grammars import Captures, Node, first_line, last_line
 from clawsweep.source.languages import Language
 from clawsweep.text import squeeze
@@ -83,7 +84,9 @@ class _Reader:
         self.prefaces: dict[int, int] = {}  # first line by last line
         self.declared: list[Captures] = []
         prefaces = []
-        for captures in grammars.matches(language.grammar, language.queries, grammars.parse(language.grammar, text)):
+        for captures in grammars.matches(
+            language.grammar, language.queries, parse_declarations(language.grammar, text)
+        ):
             if "preface" in captures:
                 prefaces.append(captures["preface"])
             elif "closure" in captures:

@@ -508,3 +508,42 @@ def test_a_workspace_package_is_followed_by_its_name(project, entry):
     before |= {"packages/core/src/index.ts": core, "packages/app/a.ts": use % "@shop/core", "b.ts": use % "signals"}
     found = checked(project, before, {"packages/core/src/index.ts": core.replace("untracked", "quietly")})
     assert {place.partition(":")[0] for place in places(found)} == {"packages/app/a.ts"}
+
+
+def test_a_module_that_a_dependency_replaces_breaks_nothing(project):
+    before = {"six.py": "def items(): ...\n", "user.py": "from six import items\n", "requirements.txt": ""}
+    assert checked(project, before, {"six.py": None, "requirements.txt": "six==1.17\n"}) == []
+
+
+def test_only_what_could_supply_a_name_silences_the_check(project):
+    repository = """
+--- tools.py
+import sys
+LOADED = "os" in sys.modules
+def [[load|read]](): ...
+class Session:
+    def restore(self, key):
+        setattr(self, key, 1)
+    def [[open_stream|stream]](self):
+        return 1
+    def [[get_object|fetch]](self):
+        return self.client.get_object()
+class Proxy:
+    def __getattr__(self, name): ...
+    def [[send|post]](self): ...
+--- user.py
+from tools import Proxy, load  # BREAKS
+def run(session, other):
+    session.open_stream()  # BREAKS
+    other.open_stream()
+    session.get_object()
+    Proxy().send()
+--- Base.java
+class Base {
+    /** Callers may override this. */
+    void [[flush|drain]]() {}
+    void close() { flush(); } // BREAKS
+}"""
+    after = side(repository, 2)
+    found = {use["quote"].strip() for one in checked(project, side(repository, 1), after) for use in one["evidence"]}
+    assert found == {line.strip() for text in after.values() for line in text.split("\n") if "BREAKS" in line}

@@ -57,6 +57,8 @@ def run(thing, total_of):
     cart.owner.save()  # MEANS save src/shop/models.py:User.save
     for line in cart.lines():
         line.save()  # MEANS save src/shop/models.py:Base.save
+    with Cart(None) as opened:
+        opened.save()  # MEANS save src/shop/models.py:Cart.save
     thing.lines()  # GUESS lines src/shop/models.py:Cart.lines
     thing.load()  # MEANS load nothing
     thing.send_welcome()  # GUESS send_welcome src/shop/models.py:User.send_welcome
@@ -94,6 +96,7 @@ brief("a"); // MEANS brief lib/links.ts:shorten
 async function run(tasks: Task[]) {
   const job = await begin(); // MEANS begin packages/core/src/task.ts:start
   job?.taskId; // MEANS taskId packages/core/src/task.ts:Job.taskId
+  tasks.map((j) => j.stop()); // GUESS stop packages/core/src/task.ts:Job.stop
   tasks[0].taskId; // MEANS taskId packages/core/src/task.ts:Task.taskId
 }
 --- app/Cart.vue
@@ -123,6 +126,8 @@ import (
 func main() {
 	pool, _ := db.Open() // MEANS Open db/pool.go:Open
 	pool.Connect() // MEANS Connect db/connect.go:Base.Connect
+	retry := func() {}
+	retry() // MEANS retry main.go:retry
 	other := client.New()
 	other.Connect() // MEANS Connect nothing
 	_ = db.Base{Limit: 1} // MEANS Limit db/connect.go:Base.Limit
@@ -197,10 +202,12 @@ import b.Store as Other
 import a.* // all
 class Own
 fun Own.tidy() {}
+fun List<Int>.sumAll() {}
 fun run(other: Other?) {
     other?.save() // MEANS save b/Store.java:Store.save
     Store.open() // MEANS open a/Store.java:Store.open
     val made = Own()
+    listOf(1).sumAll() // MEANS sumAll c/Tools.kt:sumAll
     made.tidy() // MEANS tidy c/Tools.kt:tidy
 }
 """
@@ -250,12 +257,33 @@ struct job {
 enum state {
   JOB_DONE
 };
+#if DEBUG
+# define CHECK(x) x
+#endif
+#ifndef PATH_MAX
+#define PATH_MAX 255
+#endif
 --- other.c
 static int helper(void) { return 1; }
+int job_count;
+int wait_for(int a) {
+#ifdef FAST
+  if (a) {
+#else
+  if (!a) { // ünïcode
+#endif
+    return 1;
+  }
+}
+int after_it(void) { return 0; }
 --- main.c
 static int helper(void) { return 0; }
 int run(struct job *job) {
   helper(); // MEANS helper main.c:helper
+  CHECK(1); // MEANS CHECK pool.h:CHECK
+  after_it(); // MEANS after_it other.c:after_it
+  job->size = job_count; // GUESS job_count other.c:job_count
+  job->size = PATH_MAX; // GUESS PATH_MAX pool.h:PATH_MAX
   job->size = JOB_DONE; // MEANS JOB_DONE pool.h:state.JOB_DONE
   return job->pool->size; // MEANS size pool.h:pool_t.pool_s.size
 }

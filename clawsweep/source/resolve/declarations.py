@@ -92,7 +92,11 @@ class Declarations:
                     found.append(one)
                     if is_type and rules and rules.type_keywords:
                         return [one]
-            if found:
+            # A variable of another source file is reached only through a declaration.
+            is_hidden = (
+                one.symbol.kind == "value" and one.file.path != user.path and not _is_header(one.file) for one in found
+            )
+            if found and not (rules and rules.has_prototypes and all(is_hidden)):
                 return [one for one in found if self.is_private(one)] or _not_tests(user, found)
         return []
 
@@ -107,7 +111,7 @@ class Declarations:
     def is_private(self, declared: Declared) -> bool:
         """Says whether only its own file can name a symbol. That is never so in a header, which others include."""
         file, symbol = declared
-        if not file.rules or (file.rules.has_prototypes and re.search(r"\.(cu)?h|\.i[np]", file.path[-5:])):
+        if not file.rules or (file.rules.has_prototypes and _is_header(file)):
             return False
         above = file.raw_lines(symbol.line - 1, symbol.line - 1) if symbol.line > 1 else ""
         above = "" if re.search(r"[;{}()=#]", above) else above  # the return type may have a line of its own
@@ -208,6 +212,10 @@ def _declared_types(index: Index, language: Language | None) -> list[tuple[str, 
     declaration = re.compile(rf"\b(?:{'|'.join(keywords)})[ (]+(?=(?:\w+(?:\.|::))*(\w+))")
     hits = index.snapshot.search(keywords, suffixes)
     return [(name, hit.path) for hit in hits for name in declaration.findall(hit.text[:1000])]
+
+
+def _is_header(file: SourceFile) -> bool:
+    return bool(re.search(r"\.(cu)?h|\.i[np]", file.path[-5:]))
 
 
 def _path_words(path: str) -> list[str]:

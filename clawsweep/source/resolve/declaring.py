@@ -42,7 +42,7 @@ def _odds(name: str, line: str) -> int:
     before, after = _around(name, line)
     if before.endswith(_BEFORE_A_USE):
         return 0
-    if _MACRO.fullmatch(before):
+    if _MACRO.fullmatch(before) or (before.startswith("typedef ") and line.rstrip().endswith(f"{name};")):
         return _SURE
     if before.startswith(("//", "/*", "* ", "# ", "import ", "from ", "use ")) or before in ("*", "#"):
         return 0
