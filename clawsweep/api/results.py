@@ -90,6 +90,8 @@ def next_commands(workspace: Workspace, findings: Sequence[Finding]) -> dict[str
     can_switch = cache(lambda branch: git and branch != git.branch() and git.commit(f"refs/heads/{branch}"))
     commands = {}
     for each in (each for each in findings if each.status in UNRESOLVED):
+        if each.check and not (each.place and each.place.start_line):
+            continue  # such as a credential in the history, which no patch can mend
         branch = each.last_seen and each.last_seen.branch
         if not locator.lacks(each):
             command = "clawsweep revalidate --finding ID" if each.code_changed else fix()

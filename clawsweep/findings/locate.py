@@ -196,10 +196,11 @@ class Locator:
         return None if text is None else SourceFile(path, text)
 
     def _was_renamed(self, finding: Finding, old: Evidence, path: str) -> bool:
-        """Returns whether `path` is the cited file's new name, for a record with no commit, such as a dismissal."""
-        if (finding.last_seen and finding.last_seen.commit) or old.path in self.index.snapshot.paths:
+        """Returns whether `path` is the cited file's new name, for a record with no commit to compare with."""
+        commit = finding.last_seen and finding.last_seen.commit
+        if self._revision(commit) or old.path in self.index.snapshot.paths:
             return False
-        former = self._former_paths(path)
+        former = None if commit else self._former_paths(path)  # a lost commit was squashed, with its renames
         return bool(old.symbol) and _is_telling(old) if former is None else old.path in former
 
     def _lacks_cause(self, finding: Finding) -> bool:

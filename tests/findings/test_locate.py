@@ -123,3 +123,13 @@ def test_without_a_model_no_finding_of_a_model_is_reported_or_gates(project):
     mock_review(project)
     assert project.json("review", "--provider", "none", "--fail-on", "low")["findings"] == 0
     assert listed(project) == [("open", "calc.py:6")]
+
+
+def test_a_finding_outlasts_a_rename_a_squash_and_the_loss_of_its_commit(project):
+    project.branch({}, {"calc.py": MARKED})
+    mock_review(project)
+    project.commit({"calc.py": None, "maths.py": MARKED})
+    squash = "checkout main", "merge --squash feature", "commit -m Squash", "branch -D feature"
+    for step in (*squash, "reflog expire --expire=now --all", "gc --prune=now"):
+        project.git(*step.split())
+    assert listed(project) == [("open", "maths.py:6")]

@@ -125,3 +125,9 @@ def test_a_dispute_is_a_note_until_a_person_decides(marked, keys, status):
     shown = marked.json("show", name)["finding"]
     assert (shown["status"], shown["dispute"]) == (status, None)
     assert (dismissals.exists() and "Callers want the second." in dismissals.read_text()) == (status != "open")
+
+
+def test_no_fix_is_suggested_for_a_credential_in_the_history(project):
+    project.branch({"a.py": "x = 1\n"}, {"a.py": f"key = 'ghp_{'a1B2' * 9}'\n"})
+    project.commit({"a.py": "x = 2\n"})
+    assert project.json("review", "--provider", "none")["next"].startswith("clawsweep show")
