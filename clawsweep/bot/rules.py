@@ -29,7 +29,7 @@ _SECURITY = re.compile(
     r"|(?:auth\w*|login) bypass|bypass\w* (?:\w+ ){0,2}(?:auth\w*|login|permissions?|2FA|MFA|access control)"
     r"|un(?:authenticated|authori[sz]ed) (?:access|users?)|without (?:authenticat\w+|logging in|being logged in)"
     r"|(?:read|see|view|access|download|delete|edit)\w* (?:\w+ )?(?:an)?other (?:user|customer|tenant)(?:s|['\u2019]s)"
-    rf"|(?:leak|expos|steal|disclos)\w* (?:\S+ ){{0,3}}{_CREDENTIAL}"
+    rf"|(?:leak|expos|steal|disclos)\w* (?:[^\s-]{{1,40}} ){{0,3}}{_CREDENTIAL}"
     rf"|{_CREDENTIAL} (?:\w+ ){{0,3}}(?:leak\w*|exposed|in (?:plain|clear) ?text))\b".replace(" ", r"[\s-]"),
     re.IGNORECASE,
 )

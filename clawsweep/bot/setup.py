@@ -1,6 +1,7 @@
 """Writes the config and the workflows of `bot init`, from the templates in `workflows/`."""
 
 import json
+import os
 import re
 from importlib import metadata
 from pathlib import Path
@@ -47,7 +48,9 @@ def set_up(bot: Bot, provider: str | None, source: str | None, *, force: bool) -
     if source and not _REQUIREMENT.fullmatch(source):
         raise ClawsweepError("--source is not an address such as git+URL@COMMIT, or NAME==VERSION", Exit.USAGE)
     source = source or installed_source()
-    chosen = provider or chosen_name(ProviderChoice(), bot.workspace.config.provider)
+    chosen = provider or chosen_name(
+        ProviderChoice(os.environ.get("CLAWPATCH_PROVIDER")), bot.workspace.config.provider
+    )
     for_all = chosen if chosen in PROVIDERS else "codex"
     lanes = ((config.sweep, "codex"), (config.intake, "claude"), (config.implement, "codex"))
     for lane, default in lanes:  # a config that stays leaves each lane to its own default
@@ -64,7 +67,9 @@ def set_up(bot: Bot, provider: str | None, source: str | None, *, force: bool) -
 
 def installed_source() -> str | None:
     """Return a requirement with which pip installs this clawsweep on another machine, if there is one."""
-    distribution = metadata.distribution("clawsweep")
+    installed = (each for each in metadata.distributions(name="clawsweep") if each.read_text("INSTALLER"))
+    if not (distribution := next(installed, None)):  # it runs from a source tree
+        return None
     if not (recorded := distribution.read_text("direct_url.json")):  # it came from an index
         return f"clawsweep=={distribution.version}"
     origin = json.loads(recorded)

@@ -45,7 +45,7 @@ def test_ordinary_reports_are_not():
         "Stack overflow on deep input",
         "Bad password",
     )
-    assert not mentions_security(*texts)
+    assert not mentions_security(*texts, "leak" + "-a" * 30_000)
 
 
 def test_the_sweep_neither_closes_nor_explains_a_vulnerability(sweep, github):
@@ -63,7 +63,8 @@ def test_intake_says_nothing_on_a_vulnerability(project, github, codex):
     configure(project, intake={"provider": "codex", "redirects": {"question": FORUM}})
     kinds = [said("question"), said("needs-info", clarifyingQuestions=["How?"]), said("duplicate", duplicateOf=1)]
     answers = {
-        github.add_issue(body="Is this SQL injection meant to work?"): kind for kind in (*kinds, said("uncertain"))
+        github.add_issue(body="Is this SQL injection meant to work?"): kind
+        for kind in (*kinds, said("uncertain"), said("bug"))
     }
     codex.always(by_number(answers), having="classification")
     assert "Because" not in project.run("intake", "--no-dry-run").stdout

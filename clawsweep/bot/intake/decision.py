@@ -53,15 +53,16 @@ class IntakeRules:
     close_translations: bool
 
     def decide(self, issue: Item, triage: Triage, shown: Collection[int]) -> Decision:
+        """Return the decision on the model's answer. `shown` are the issues that it may name as the original."""
         labels, kind = self.bot.config.labels, triage.classification
         decision = Decision(kind, triage.confidence, triage.reasoning, (labels.uncertain,))
-        if kind in ("bug", "qol-improvement"):
-            own = labels.bug if kind == "bug" else labels.qol_improvement
-            return replace(decision, labels=(own, *self._area_labels(triage.suggested_area), labels.approved))
         if kind == "security" or is_security_report(activity := ItemActivity(self.bot, issue)):
             return replace(decision, classification="security")
         if kind == "uncertain":
             return decision
+        if kind in ("bug", "qol-improvement"):
+            own = labels.bug if kind == "bug" else labels.qol_improvement
+            return replace(decision, labels=(own, *self._area_labels(triage.suggested_area), labels.approved))
         if doubt := self._doubt(activity, triage, shown):
             return replace(
                 decision, classification="uncertain", reasoning=f"Taken for {kind}, but {doubt}. {triage.reasoning}"
