@@ -5,6 +5,7 @@ import pytest
 
 from clawsweep.forge.markers import marker
 from tests.bot.sweeping import INCOHERENT, by_number, configure
+from tests.support import warm
 from tests.support.github import ago, shapes
 
 
@@ -159,12 +160,9 @@ def test_killed_at_any_request_and_run_again(sweep, github, proposals, tmp_path)
         github.change(1, state="open", comments=0)
         shutil.rmtree(sweep.home.root / "records")
         shutil.copytree(tmp_path / "saved", sweep.home.root / "records")
-        process = sweep.home.start("sweep", "apply-decisions", "--skip-dashboard", "--close-delay-ms", 0)
         github.hooks.clear()
-        github.on("", lambda _, it=process, at=fatal: len(github.requests) > at and it.kill(), times=99)
-        process.communicate()
-        github.hooks.clear()
-        assert process.returncode != 0
+        github.on("", lambda _, at=fatal: len(github.requests) > at and warm.kill(), times=fatal + 1)
+        sweep.home.run("sweep", "apply-decisions", "--skip-dashboard", "--close-delay-ms", 0, status=-9)
         assert sweep.apply("--skip-dashboard") == {1: "closed"}
         assert (len(github.bodies(1)), closed(github)) == (1, [1])
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.bot.implementing import BRANCH, GOOD, GUARDED, PROGRESS
+from tests.support import warm
 from tests.support.github import ago
 from tests.support.project import Project
 from tests.support.scripted import Edit, Hang
@@ -13,10 +14,8 @@ ROUTE, WORK, PUBLISH = ("route", "--execute"), ("work", 1), ("publish", 1)
 
 
 def kill(lane, step, pattern, after=True):
-    lane.github.on(pattern, lambda _: (process.kill(), process.wait()), after=after)
-    with lane.home.start("implement", *step) as process:
-        process.communicate()
-    assert process.returncode < 0
+    lane.github.on(pattern, warm.kill, after=after)
+    lane.fails(*step, status=-9)
 
 
 def together(*runs):
@@ -31,12 +30,9 @@ def test_killed_at_every_step_in_turn(lane):
     kill(lane, ROUTE, "POST .*/comments", after=False)
     kill(lane, ROUTE, "PATCH .*/comments")
     assert lane.route() == ["queued"]
-    for calls, key in enumerate(("verdict", "plan", "findings"), 1):
-        lane.codex.reply(Hang(), having=key)
-        before = len(lane.codex.calls)
-        with lane.home.start("implement", *WORK) as process:
-            lane.codex.wait_for_calls(before + calls)
-            process.kill()
+    for key in ("verdict", "plan", "findings"):
+        lane.codex.reply(lambda _: warm.kill() or Hang(), having=key)
+        lane.fails(*WORK, status=-9)
     lane(*WORK)
     for pattern in ("GET .*/issues/1/comments", "POST .*/pulls", "POST .*widgets/labels", "POST .*/2/labels", "PATCH"):
         kill(lane, PUBLISH, pattern)
@@ -48,14 +44,8 @@ def test_killed_at_every_step_in_turn(lane):
 def killed_after_push(lane):
     lane.request()
     lane(*WORK)
-
-    def once_pushed(_):
-        if lane.head:
-            process.kill()
-
-    lane.github.on("GET .*/issues/1$", once_pushed, times=3)
-    with lane.home.start("implement", *PUBLISH) as process:
-        process.communicate()
+    lane.github.on("GET .*/issues/1$", lambda _: lane.head and warm.kill(), times=3)
+    lane.fails(*PUBLISH, status=-9)
     assert (lane.branches, lane.github.pulls) == ([BRANCH, "main"], {})
     return lane.head
 

@@ -40,28 +40,22 @@ def test_neither_the_model_nor_a_command_gets_the_token(lane, github, tmp_path, 
     assert not [call for call in lane.codex.calls if github.token in repr(call)]
 
 
-@pytest.mark.parametrize(
-    "gate",
-    [
-        "CLAWSWEEPER_ALLOW_EXECUTE",
-        "CLAWSWEEPER_ALLOW_FIX_PR",
-        ('"fix", ', ""),
-        (', "raise_pr"', ""),
-        ("pr: true", "pr: false"),
-    ],
-)
-def test_a_closed_gate_stops_both_the_publisher_and_the_worker(lane, monkeypatch, gate):
+def test_each_closed_gate_stops_both_the_publisher_and_the_worker(lane):
     lane.request()
     lane("work", 1)
-    if isinstance(gate, str):
-        monkeypatch.delenv(gate)
-    else:
-        lane.replace(JOB, *gate)
-    assert lane("publish", 1)["outcome"] == "planned"
-    assert "Drop the one" in lane.run_worker()["reason"]
+    kept = {path: lane.home.read(path) for path in (JOB, HANDOVER)}
+    variables = [({name: ""}, None) for name in ("CLAWSWEEPER_ALLOW_EXECUTE", "CLAWSWEEPER_ALLOW_FIX_PR")]
+    edits = [({}, edit) for edit in (('"fix", ', ""), (', "raise_pr"', ""), ("pr: true", "pr: false"))]
+    for env, edit in variables + edits:
+        lane.home.write(kept)
+        if edit:
+            lane.replace(JOB, *edit)
+        refused = lane("publish", 1, env=env)
+        assert (refused["outcome"], "Drop the one" in refused["reason"]) == ("planned", False)
+        assert "Drop the one" in lane.run_worker(env=env)["reason"]
+        assert "Only planned" in lane.status
+        assert lane("dispatch", env=env)["jobs"] == []
     assert len(lane.prompts("plan")) == 1
-    assert "Only planned" in lane.status
-    assert lane("dispatch")["jobs"] == []
     lane.assert_nothing_published()
 
 

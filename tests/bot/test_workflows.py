@@ -13,6 +13,7 @@ from tests.bot.sweeping import INCOHERENT, configure
 from tests.support.programs import require_program
 from tests.support.project import CLAWSWEEP, Project
 
+HURRIED = "sleep() { command sleep 0.1; }"
 SOURCE = "git+https://git.acme.test/tools/clawsweep.git@abc123"
 
 
@@ -32,7 +33,7 @@ def run_jobs(jobs, remote, variables_of):
         env = os.environ | places | variables_of(name)
         for step in job["steps"]:
             if "run" in step and not step["name"].startswith("Install"):
-                script = f'clawsweep() {{ {shlex.join(CLAWSWEEP)} "$@"; }}\n{step["run"]}'
+                script = f'clawsweep() {{ {shlex.join(CLAWSWEEP)} "$@"; }}\n{HURRIED}\n{step["run"]}'
                 subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=folder / name, env=env, check=True)
 
 
@@ -76,7 +77,12 @@ def test_the_source_is_where_clawsweep_was_installed_from(project, tmp_path, mon
         return installed_source()
 
     site = Project(tmp_path / "site")
-    site.write({"clawsweep-1.2.dist-info/METADATA": "Name: clawsweep\nVersion: 1.2\n"})
+    site.write(
+        {
+            "clawsweep-1.2.dist-info/METADATA": "Name: clawsweep\nVersion: 1.2\n",
+            "clawsweep-1.2.dist-info/INSTALLER": "pip",
+        }
+    )
     monkeypatch.syspath_prepend(site.root)
     assert source() == "clawsweep==1.2"
     for url in ("https://me:pw@git.acme.test/tools/clawsweep.git", "ssh://git@git.acme.test:22/tools/clawsweep.git"):

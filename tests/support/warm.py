@@ -8,6 +8,7 @@ import importlib
 import json
 import os
 import pkgutil
+import queue
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from pathlib import Path
 
 # Python and GitPython read these as they start, so a test that sets one needs a new process.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "GIT_PYTHON")
+_running = queue.SimpleQueue()
 
 
 def can_run(env):
@@ -31,6 +33,7 @@ def run(args, cwd, env, stdin):
         given.seek(0)
         socket.send_fds(channel, [message], [file.fileno() for file in (given, out, err)])
         pid = int(channel.recv(32))
+        _running.put(pid)
         try:
             status = int(channel.recv(32))
         except BaseException:  # a test's timeout
@@ -38,7 +41,15 @@ def run(args, cwd, env, stdin):
                 os.kill(pid, signal.SIGKILL)
             channel.recv(32)
             raise
+        finally:
+            with contextlib.suppress(queue.Empty):
+                _running.get_nowait()
         return status, _text(out), _text(err)
+
+
+def kill(*_):
+    """Kills the command that `run` is waiting for. Call it from a fake that the command is talking to."""
+    os.kill(_running.get(timeout=60), signal.SIGKILL)
 
 
 def _text(file):
