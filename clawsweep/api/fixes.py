@@ -5,7 +5,7 @@ from clawsweep.fix.batch import BatchEntry, BatchResult, fix_all, select_finding
 from clawsweep.fix.pull_request.description import proof_text
 from clawsweep.fix.pull_request.opening import PullRequestResult, open_pr
 from clawsweep.fix.revalidation import Revalidated, RevalidationResult, revalidate
-from clawsweep.fix.service import FixPlan, FixResult, fix, next_step, plan_fix
+from clawsweep.fix.service import FixPlan, FixResult, fix, may_close, next_step, plan_fix
 from clawsweep.fix.undo import recover, undo, undo_all
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "RevalidationResult",
     "fix",
     "fix_all",
+    "may_close",
     "next_step",
     "open_pr",
     "plan_fix",

@@ -7,19 +7,37 @@ from typing import Any
 from clawsweep.api import fixes
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.cli.steps import Steps, marked, paint, wrapped
+from clawsweep.errors import ClawsweepError
 from clawsweep.output import escape
 from clawsweep.progress import Listener, Progress
+from clawsweep.providers.failures import Waiting
 from clawsweep.state.patches import PatchAttempt
 from clawsweep.text import plural
 
+_AFTER_ANSWERING = "the same command, once each prompt is answered"
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}
 _VERDICTS = {"fixed": "The model agrees that it is fixed", "open": "The model still sees the defect"}
 
 
 @contextmanager
+def listing_prompts(session: Session) -> Iterator[None]:
+    """Under --json, print the prompts that `handoff` has left if the command stops to wait for their answers."""
+    try:
+        yield
+    except Waiting as waiting:
+        if session.json:
+            session.emit({"waiting": waiting.prompts, "next": _AFTER_ANSWERING})
+        raise
+
+
+def _prompts(error: ClawsweepError | None) -> list[dict[str, str | None]]:
+    return error.prompts if isinstance(error, Waiting) else []
+
+
+@contextmanager
 def steps(session: Session) -> Iterator[Listener]:
     """Yield the listener that shows a fix's progress."""
-    with Steps(session) as view:
+    with listing_prompts(session), Steps(session) as view:
         yield (lambda event: _show(view, event)) if session.on_terminal else session.listen
 
 
@@ -77,9 +95,7 @@ def print_fix(session: Session, result: fixes.FixResult) -> None:
         "proofNote": patch.proof_note,
         "findingStatus": finding.status,
         **({"commit": patch.git.local_commit} if patch.git.local_commit else {}),
-        "next": "the same command, once the prompt is answered"
-        if result.waiting
-        else fixes.next_step(session.workspace, result),
+        "next": _AFTER_ANSWERING if result.waiting else fixes.next_step(session.workspace, result),
     }
     diff = escape.block(patch.diff or "")
     if session.on_terminal:
@@ -88,12 +104,19 @@ def print_fix(session: Session, result: fixes.FixResult) -> None:
         proof = (
             f"{(patch.proof or '').capitalize()}: {patch.proof_note}" if patch.proof_note else fixes.proof_text(patch)
         )
-        state = "" if finding.status == "fixed" else f"The finding is {finding.status}. "
-        undo = f"{state}To take the patch back: clawsweep fix --undo {patch.id}"
-        text = f"\n{shown}\n{paint(session, wrapped(proof), bold=True)}\n{wrapped(undo)}\nNext: {summary['next']}"
+        state = [] if finding.status == "fixed" else [wrapped(_why_not_fixed(result))]
+        commands = [f"Undo: clawsweep fix --undo {patch.id}", f"Next: {summary['next']}"]
+        text = "\n".join(["", shown, paint(session, wrapped(proof), bold=True), *state, *commands])
     else:
         text = ("" if session.plain else f"{diff}\n") + scalar_lines(summary | {"proof": fixes.proof_text(patch)})
-    session.emit(summary | {"attempts": result.attempts, "diff": patch.diff}, text)
+    session.emit(summary | {"attempts": result.attempts, "diff": patch.diff, "waiting": _prompts(result.waiting)}, text)
+
+
+def _why_not_fixed(result: fixes.FixResult) -> str:
+    if result.waiting:
+        return "The patch is in your files, and waits for the verdict on it."
+    why = "" if fixes.may_close(result.patch) else ", since no test command passes"
+    return f"The patch is in your files, but the finding is {result.finding.status}{why}."
 
 
 def print_batch(session: Session, batch: fixes.BatchResult) -> None:
@@ -105,28 +128,18 @@ def print_batch(session: Session, batch: fixes.BatchResult) -> None:
         "failed": sum(bool(entry.problem) for entry in batch.entries),
         "remaining": sum(not entry.tried for entry in batch.entries),
     }
-    totals_and_next = totals | {"next": "clawsweep list" if fixed < len(rows) else "clawsweep status"}
+    prompts = _prompts(batch.error)
+    after = _AFTER_ANSWERING if prompts else "clawsweep list" if fixed < len(rows) else "clawsweep status"
+    totals_and_next = totals | {"next": after}
     if not session.on_terminal:
-        cells = (
-            map(
-                str,
-                (
-                    row["finding"],
-                    row["findingStatus"],
-                    row["proof"] or "-",
-                    row["patchAttempt"] or "-",
-                    row["problem"] or row["title"],
-                ),
-            )
-            for row in rows
-        )
-        lines = [*("\t".join(map(escape.line, each)) for each in cells), scalar_lines(totals_and_next)]
+        lines = [*map(_tab_separated, rows), scalar_lines(totals_and_next)]
     elif rows:
         lines = ["", *(line for entry in batch.entries for line in _table_lines(session, entry)), ""]
-        lines.append(f"Fixed {fixed} of {plural(len(rows), 'finding')}. To see a diff and its proof: clawsweep show ID")
+        how = " To see a diff and its proof: clawsweep show ID" * any(entry.tried for entry in batch.entries)
+        lines.append(f"Fixed {fixed} of {plural(len(rows), 'finding')}.{how}")
     else:
         lines = ["No open finding fits, so there is nothing to fix."]
-    session.emit(totals_and_next | {"results": rows}, "\n".join(lines))
+    session.emit(totals_and_next | {"results": rows, "waiting": prompts}, "\n".join(lines))
 
 
 def _row(entry: fixes.BatchEntry) -> dict[str, Any]:
@@ -140,6 +153,11 @@ def _row(entry: fixes.BatchEntry) -> dict[str, Any]:
         "commit": patch and patch.git.local_commit,
         "problem": entry.problem,
     }
+
+
+def _tab_separated(row: dict[str, Any]) -> str:
+    cells = (row["finding"], row["findingStatus"], row["proof"], row["patchAttempt"], row["problem"] or row["title"])
+    return "\t".join(escape.line(cell or "-") for cell in cells)
 
 
 def _table_lines(session: Session, entry: fixes.BatchEntry) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any, get_args
 import click
 
 from clawsweep.api.fixes import Filters, Revalidated, RevalidationResult, revalidate
+from clawsweep.cli.fix_output import listing_prompts
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
 from clawsweep.cli.session import Session
@@ -43,7 +44,7 @@ def command(
     if not ((ids := flagged + ids) or everything or since or include_dirty):
         raise click.UsageError("Give the ids of findings, or --all, --since or --include-dirty.")
     session = Session()
-    with Steps(session) as view:
+    with listing_prompts(session), Steps(session) as view:
         done = revalidate(
             session.workspace,
             ids,

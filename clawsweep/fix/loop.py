@@ -67,7 +67,7 @@ def run_task(workspace: Workspace, runner: Runner, task: Task, progress: Listene
     guard = WorktreeGuard(workspace)
     try:
         if task.tries_commands_first:
-            require_start(workspace, guard, task.checks, task.text, progress)
+            require_start(workspace, guard, task.checks, task.text, task.scope or (), progress)
         while len(result.attempts) < task.attempts and not result.patch:
             attempt = _Attempt(workspace, runner, task, progress)
             result.attempts.append(attempt.record)

@@ -1,7 +1,7 @@
 """Judging test failures: which of them show the defect, and which of them a patch has caused."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from clawsweep.fix.patch import Edit, replacements
@@ -98,6 +98,23 @@ def newly_broken(before: TestReport, after: TestReport, *, strict: bool) -> list
     ]
     ended_early = len(after.passed) < len(before.passed)
     return broken or sorted(before.passed - after.passed if ended_early else ())
+
+
+def why_no_test_starts(report: TestReport, sources: Iterable[str]) -> str | None:
+    """Return the error that keeps every test from running, unless it may come from one of these source files."""
+    texts = report.failures.values()
+    if report.passed or not texts or not all(map(_NOT_LOADED.search, texts)):
+        return None
+    names = "|".join([*(rf"(?<![\w.-]){re.escape(name_of(path))}\b" for path in sources), r"[aA]ssert(?!ion[/.])"])
+    if any(re.search(names, text) for text in texts):
+        return None
+    lines = next(iter(texts)).strip().splitlines()
+    return next((line for line in reversed(lines) if re.search("[eE]rror", line)), lines[-1]).strip(": ")
+
+
+def complaints(output: str, path: str) -> int:
+    """Return how often a linter or type checker cites a line of this file."""
+    return len(_cited_lines(output, path))
 
 
 def _declared(file: SourceFile) -> set[str]:

@@ -15,6 +15,7 @@ from clawsweep.findings.status import CODE_IS_GONE, set_status
 from clawsweep.fix.finding_text import describe
 from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.providers.base import Answer
+from clawsweep.providers.failures import Waiting
 from clawsweep.providers.prompts import prompt_text
 from clawsweep.providers.runner import Runner
 from clawsweep.providers.settings import ProviderChoice
@@ -259,7 +260,11 @@ def revalidate(
     for name, outcome in done.outcomes.items():
         progress(Progress("finding", {"id": name, "outcome": outcome.status, "reasoning": outcome.reasoning[:200]}))
     if done.errors:
-        raise min(done.errors, key=lambda error: error.status is Exit.WAITING)
+        first, *others = sorted(done.errors, key=lambda error: error.status is Exit.WAITING)
+        for other in others:
+            if isinstance(first, Waiting) and isinstance(other, Waiting):
+                first.include(other)
+        raise first
     return RevalidationResult(done.outcomes, runner.usage.calls, findings[:limit])
 
 

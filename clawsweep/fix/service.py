@@ -121,7 +121,7 @@ class Fixer:
             patch, attempts = self._new_patch(finding)
         elif patch.proof == "unvalidated":
             self._validate(finding, patch)
-        if self._record(finding, patch) and _may_close(patch):
+        if self._record(finding, patch) and may_close(patch):
             waiting = self._ask_if_fixed(finding, patch)
         _require_tests_started(patch)
         finding = self.workspace.store.find(Finding, finding.id)
@@ -129,6 +129,8 @@ class Fixer:
             self.progress(Progress("commit"))
             commit_here(self.workspace, patch, commit_title([finding], patch))
             self.progress(Progress("committed", {"commit": patch.git.local_commit}))
+        elif self.commit and not waiting:
+            log.warning("%s is not committed, since its finding is %s", patch.id, finding.status)
         return FixResult(finding, patch, attempts, waiting)
 
     def _task(self, finding: Finding) -> Task:
@@ -236,7 +238,7 @@ def applied_patch(workspace: Workspace, finding: Finding) -> PatchAttempt | None
 
 def require_unresolved(finding: Finding) -> None:
     if finding.status not in UNRESOLVED:
-        hint = f"To reopen it: clawsweep triage --finding {finding.id} --status open"
+        hint = f"To reopen it: clawsweep triage {finding.id} --status open"
         raise ClawsweepError(f"{finding.id} is marked {finding.status}", Exit.USAGE, hint)
 
 
@@ -255,14 +257,14 @@ def _require_clean(dirty: list[str]) -> None:
 
 def _require_tests_started(patch: PatchAttempt) -> None:
     """Raise an error if the patch's tests never ran for lack of a program or package that was not foreseen."""
-    for result in () if _may_close(patch) else patch.test_results:
+    for result in () if may_close(patch) else patch.test_results:
         if result.kind == "test" and not result.failed_tests and (missing := missing_from(result)):
             error = cannot_start(result.kind, result.command, missing)
-            error.hint += f" It will validate {patch.id}, which stays in your files until then."
+            error.hint += f"\nIt will validate {patch.id}, which stays in your files until then."
             raise error
 
 
-def _may_close(patch: PatchAttempt) -> bool:
+def may_close(patch: PatchAttempt) -> bool:
     """Say whether a model's verdict may close the finding. It may not while every test command fails."""
     tests = [result for result in patch.test_results if result.kind == "test"]
     return not tests or any(result.passed for result in tests)

@@ -48,11 +48,20 @@ def cannot_start(kind: str | None, command: str, missing: str | None = None) -> 
     """Return the error for a command that cannot start, which says what to configure."""
     parts = _COMMAND.fullmatch(command)
     missing = missing or (parts["program"] if parts else command)
+    return _cannot_validate(f"`{command}` cannot start: {missing} was not found", "Install it", kind)
+
+
+def cannot_load(command: str, reason: str) -> ClawsweepError:
+    """Return the error for a test command of which no test gets to run."""
+    return _cannot_validate(f"`{command}` can run none of its tests: {reason}", "Mend that", "test")
+
+
+def _cannot_validate(problem: str, remedy: str, kind: str | None) -> ClawsweepError:
     hint = (
-        f"Install it or activate the project's environment, or set commands.{kind} in .clawpatch/config.json "
-        "(`clawsweep init` writes that file). Then run `fix` again."
+        f"{remedy}, activate the project's environment, or set commands.{kind}\n"
+        "in .clawpatch/config.json (`clawsweep init` writes one). Then run `fix` again."
     )
-    return ClawsweepError(f"`{command}` cannot start: {missing} was not found", Exit.USAGE, hint, "cannot-validate")
+    return ClawsweepError(problem, Exit.USAGE, hint, "cannot-validate")
 
 
 def _substitutes(command: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,8 +14,8 @@ from clawsweep.fix.commands import Check, Checks
 from clawsweep.fix.contents import Contents, edited, read_contents, text_of
 from clawsweep.fix.journal import Journal
 from clawsweep.fix.patch import Edit, Rejected, replacements
-from clawsweep.fix.proof import DefectTests, newly_broken
-from clawsweep.fix.startup import cannot_start, missing_from
+from clawsweep.fix.proof import DefectTests, complaints, newly_broken, why_no_test_starts
+from clawsweep.fix.startup import cannot_load, cannot_start, missing_from
 from clawsweep.fix.test_changes import tests_in
 from clawsweep.fix.test_reports import (
     UNNAMED,
@@ -31,6 +31,7 @@ from clawsweep.fix.worktree_guard import WorktreeGuard
 from clawsweep.progress import Listener, Progress, ignore
 from clawsweep.providers.environment import keyless_environment
 from clawsweep.repo.env_files import env_file_values
+from clawsweep.repo.policy import is_test
 from clawsweep.secrets import mask
 from clawsweep.source.index import SourceFile
 from clawsweep.state.files import write_atomically
@@ -60,6 +61,7 @@ class CommandFailed(Rejected):
 class CommandRun(NamedTuple):
     result: CommandResult
     tests: TestReport
+    output: str  # whole and unmasked, only for comparing runs
 
 
 @dataclass
@@ -130,6 +132,9 @@ class Trial:
         if broken := newly_broken(before.tests, after.tests, strict=own):
             names = ", ".join(name.strip() for name in broken[:3]) or "its output differs"
             raise CommandFailed(f"has failures that it did not have without the patch: {names}", after.result)
+        for path in (edit.path for edit in self.edits if edit.before and not is_test(edit.path)):
+            if check.kind != "test" and complaints(after.output, path) > complaints(before.output, path):
+                raise CommandFailed(f"has more complaints about {path} than without the patch", after.result)
         return False
 
     def _state(self, stage: Stage) -> Contents:
@@ -157,10 +162,12 @@ class Trial:
         return self._runs[key]
 
 
-def require_start(workspace: Workspace, guard: WorktreeGuard, checks: Checks, subject: str, progress: Listener) -> None:
-    """Raise an error if the checks cannot start. The first test command is run once to see that it has its packages.
+def require_start(
+    workspace: Workspace, guard: WorktreeGuard, checks: Checks, subject: str, scope: Collection[str], progress: Listener
+) -> None:
+    """Raise an error if the checks cannot start. The first test command is run once to see that its tests load.
 
-    A missing package that `subject` imports is no obstacle, since it may be the defect.
+    A missing package that `subject` imports is no obstacle, nor is an error in a file of `scope`: it may be the defect.
     """
     checks.require_programs()
     if not (check := next((each for each in checks.in_order() if each.kind == "test"), None)):
@@ -168,10 +175,12 @@ def require_start(workspace: Workspace, guard: WorktreeGuard, checks: Checks, su
     has_started = private_folder(workspace) / "started" / digest(check.command, os.environ.get("PATH", ""))[:16]
 
     def run() -> None:
-        result, tests = run_check(check, workspace.root, "before", progress)
+        result, tests, _ = run_check(check, workspace.root, "before", progress)
         missing = None if tests.passed else missing_from(result)
         if missing and not re.search(rf"\b(?:import|from|require)\W+{re.escape(missing)}\b", subject):
             raise cannot_start(check.kind, result.command, missing)
+        if not missing and (reason := why_no_test_starts(tests, scope)):
+            raise cannot_load(result.command, mask(reason, env_file_values(workspace.root))[:300])
 
     if not has_started.exists():
         guard.watch(run, (), rewrites=False)
@@ -233,7 +242,7 @@ def run_check(check: Check, root: Path, stage: Stage, progress: Listener) -> Com
         failed_tests=[name.strip() for name in tests.failures if name][:_MOST_NAMED],
     )
     progress(Progress("ran", step | {"result": result.outcome, "seconds": round(seconds, 1)}))
-    return CommandRun(result, tests)
+    return CommandRun(result, tests, f"{stdout}\n{stderr}")
 
 
 def output_of(result: CommandResult) -> str:

@@ -48,4 +48,4 @@ def alternatives(chosen: str) -> str:
     """Returns a hint that names the other providers on this machine, with the flag for each."""
     flags = [f"--provider {name}" for name in installed_providers() if name != chosen]
     found = f"Found on this machine: {', '.join(flags)}." if flags else "No other provider was found on this machine."
-    return f"{found} Inside a coding agent, --provider handoff needs no login."
+    return f"{found}\nInside a coding agent, --provider handoff needs no login."

@@ -1,10 +1,25 @@
 """Several findings in one run, and `--commit`."""
 
+import json
+import re
 import signal
+from pathlib import Path
 
 import pytest
 
-from tests.fix.samples import BUGGY, FINDING, FIX, GOOD, MENDED, NEW_TEST, add_finding, attempts, configure, hook
+from tests.fix.samples import (
+    BUGGY,
+    FINDING,
+    FIX,
+    GOOD,
+    MENDED,
+    NEW_TEST,
+    add_finding,
+    attempts,
+    configure,
+    hook,
+    verdicts,
+)
 from tests.support.scripted import Edit, Hang
 
 MOCK = ("--provider", "mock")
@@ -62,7 +77,13 @@ def test_an_interrupted_batch_pays_for_no_finding_twice(three, agent):
 def test_waiting_for_handoff_stops_a_batch_and_is_no_error(three):
     result = three.json("fix", "--all", "--provider", "handoff", status=10)
     assert (result["failed"], result["remaining"]) == (0, 3)
-    three.run("revalidate", "a", "--provider", "handoff", status=10)
+    assert result["waiting"] == three.json("fix", "a", "--provider", "handoff", status=10)["waiting"]
+    assert Path(result["waiting"][0]["prompt"]).is_file()
+    for number in range(20):  # more than one prompt holds
+        add_finding(three, "a.py", 1, None, name=f"fnd_{number}")
+    done = three.run("revalidate", "--all", "--provider", "handoff", "--json", status=10)
+    assert len(json.loads(done.stdout)["waiting"]) == done.stderr.count("needs an answer") == 2
+    assert not re.search("error|fail", done.stderr.replace(str(three.root), ""))
     assert [(run["status"], run["errors"]) for run in three.records("runs")] == [("waiting", [])]
 
 
@@ -104,3 +125,11 @@ def test_a_commit_needs_a_branch(quick, agent):
     quick.git("switch", "-q", "--detach")
     assert "needs a branch" in quick.run(*FIX, "--commit", status=2).stderr
     assert agent.calls == []
+
+
+def test_a_patch_whose_finding_is_not_fixed_is_not_committed(quick, agent):
+    head = quick.git("rev-parse", "HEAD")
+    agent.reply(Edit(GOOD), having="plan")
+    agent.reply(verdicts("uncertain"), having="verdicts")
+    assert "is not committed, since its finding is uncertain" in quick.run(*FIX, "--commit").stderr
+    assert quick.git("rev-parse", "HEAD") == head

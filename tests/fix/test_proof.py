@@ -386,3 +386,18 @@ def test_a_later_fix_validates_the_patch_that_is_applied(project, agent, source,
         project.read("calc.py"),
         project.records("findings")[0]["status"],
     ) == expected
+
+
+@pytest.mark.parametrize(("culprit", "status"), [("os.gone", 2), ("calc.mean(None)", 6)])
+def test_no_patch_is_paid_for_when_no_test_gets_past_its_set_up_unless_by_the_defect(toy, agent, culprit, status):
+    fixture = f"import os, calc, pytest\n\n\n@pytest.fixture(autouse=True)\ndef prepared():\n    {culprit}\n"
+    toy.commit({"tests/conftest.py": fixture})
+    stderr = toy.run(*FIX, status=status).stderr
+    assert ("can run none of its tests" in stderr and "gone" in stderr) == (not agent.calls) == (status == 2)
+
+
+def test_a_patch_may_add_no_complaint_to_a_check_that_already_fails(quick, agent):
+    configure(quick, lint="! grep -Hn '  =' *.py", test="true")
+    agent.reply(Edit({"calc.py": f"{MENDED}UGLY  = 1\n"}), Edit({"calc.py": MENDED}))
+    assert quick.json(*FIX)["proof"] == "unvalidated"
+    assert "more complaints about calc.py" in attempts(quick)[0]["failure"]

@@ -71,7 +71,7 @@ def failures(project, suite, new_tests):
     (path, buggy), old = suite.source, suite.old_tests.replace("NEW", "")
     new = suite.old_tests.replace("NEW", new_tests)
     project.write({path: buggy, suite.test_path: new, **suite.others})
-    result, report = run_check(Check("test", suite.command), project.root, "tests-only", ignore)
+    result, report, _ = run_check(Check("test", suite.command), project.root, "tests-only", ignore)
     assert not result.passed
     edits = [Edit(path, buggy, buggy.replace("1", "2")), Edit(suite.test_path, old, new)]
     return report, DefectTests(edits, []).failing(report)
