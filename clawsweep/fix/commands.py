@@ -77,7 +77,8 @@ class Checks:
 
     def _wanted(self) -> list[Check]:
         static = [Check(kind, command) for kind in ("format", "typecheck", "lint") for command in self._commands(kind)]
-        tests = [*self._narrow(self.nearest_tests), *self._commands("test")]
+        in_package = [path for path in self.nearest_tests if self._package_of(path) in self._touched]
+        tests = [*self._narrow(in_package or self.nearest_tests), *self._commands("test")]
         return list({check.command: check for check in (*static, *(Check("test", each) for each in tests))}.values())
 
     def for_tests(self, paths: Sequence[str]) -> list[Check]:

@@ -19,7 +19,7 @@ class ChatReply:
 
     def __init__(self) -> None:
         self.finish_reason = ""
-        self.has_choice = False
+        self.has_choice = self.is_from_ollama = False
         self.usage = Usage()
         self.tool_calls: list[dict[str, Any]] = []
         self._texts: dict[str, list[str]] = {"content": [], "refusal": [], "reasoning_content": []}
@@ -37,6 +37,7 @@ class ChatReply:
             raise server_failure(chunk)
         if counts := dig(chunk, "usage") or dig(chunk, "x_groq", "usage"):
             self.usage = _usage(counts)
+        self.is_from_ollama |= dig(chunk, "system_fingerprint") == "fp_ollama"
         self.has_choice |= isinstance(choice, dict)
         self.finish_reason = str(dig(choice, "finish_reason") or self.finish_reason).lower()
         delta = table(dig(choice, "delta") if "delta" in table(choice) else dig(choice, "message"))

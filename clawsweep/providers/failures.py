@@ -60,7 +60,7 @@ class Waiting(ClawsweepError):
     """Says that `handoff` has written a prompt and has no answer to it yet. Nothing failed."""
 
     def __init__(self, prompt_path: Path, schema_path: Path, answer_path: Path, more_path: Path | None = None) -> None:
-        message = f"{prompt_path} needs an answer in {answer_path}"
+        message = f"put the answer to {prompt_path} in {answer_path}"
         hint = "Answer each prompt with JSON that fits the .schema.json beside it, then run the same command again."
         super().__init__(message, Exit.WAITING, hint, "handoff-pending")
         self.prompt_path = prompt_path
@@ -71,7 +71,7 @@ class Waiting(ClawsweepError):
 
     def as_json(self) -> dict[str, str | None]:
         paths = {"prompt": self.prompt_path, "schema": self.schema_path, "answer": self.answer_path}
-        return {key: path and str(path) for key, path in (paths | {"newPart": self.more_path}).items()}
+        return {key: str(path) if path else None for key, path in (paths | {"newPart": self.more_path}).items()}
 
     def include(self, other: "Waiting") -> None:
         """Makes this stand for another prompt too, so that all can be answered before the next run."""

@@ -42,7 +42,8 @@ def complete(request: Request) -> Reply:
     endpoint = _endpoint(request.settings)
     said, refused = _first_accepted(endpoint, request)
     request = _without_refused_tools(request, refused)
-    reply = unless_truncated(request, Reply(said.text(), said.usage, abilities=_abilities(endpoint, request, refused)))
+    reply = Reply(said.text(), said.usage, abilities=_abilities(endpoint, request, refused))
+    reply = unless_truncated(request, reply, is_ollama=said.is_from_ollama)
     if said.finish_reason in ("error", "insufficient_system_resource"):
         raise passing(failure("openai", f"the server broke off the answer: {said.finish_reason}"))
     if said.text("refusal") or said.finish_reason not in _FINISHED:

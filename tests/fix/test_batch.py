@@ -82,7 +82,7 @@ def test_waiting_for_handoff_stops_a_batch_and_is_no_error(three):
     for number in range(20):  # more than one prompt holds
         add_finding(three, "a.py", 1, None, name=f"fnd_{number}")
     done = three.run("revalidate", "--all", "--provider", "handoff", "--json", status=10)
-    assert len(json.loads(done.stdout)["waiting"]) == done.stderr.count("needs an answer") == 2
+    assert len(json.loads(done.stdout)["waiting"]) == done.stderr.count("put the answer") == 2
     assert not re.search("error|fail", done.stderr.replace(str(three.root), ""))
     assert [(run["status"], run["errors"]) for run in three.records("runs")] == [("waiting", [])]
 

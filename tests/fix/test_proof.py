@@ -44,6 +44,7 @@ def test_a_fix_is_proven_with_real_pytest(toy, agent):
         ("tests-only", "pytest tests/test_mean.py", 1),
     ]
     assert result | {"diff": None} == {
+        "waiting": [],
         "finding": FINDING,
         "dryRun": False,
         "patchAttempt": patch["patchAttemptId"],
@@ -253,7 +254,7 @@ def test_a_patch_that_breaks_another_package_does_not_hold(project, agent):
     patch = {f"api/{name}": text for name, text in GOOD.items()}
     agent.reply(Edit(patch | {"web/calc.py": "def mean(values):\n    return None\n"}), Edit(patch))
     assert project.json(*FIX)["proof"] == "proven"
-    assert attempts(project)[0]["failure"] == "`cd web && pytest` failed with exit status 1"
+    assert attempts(project)[0]["failure"].startswith("`cd web && pytest")
 
 
 def test_output_is_masked_and_bounded(toy, agent):

@@ -128,7 +128,10 @@ def test_groq(server):
 
 
 def test_ollama(server):
-    """Source: openai/openai.go and server/routes.go in ollama/ollama."""
+    """Source: openai/openai.go and server/routes.go in ollama/ollama, and its issues 7907 and 17427."""
+    full = chunk("stop") | {"usage": USAGE | {"prompt_tokens": 2048}}
+    assert outcome(server, stream(*HALVES, full)) == "Done"
+    assert kind(server, stream(*HALVES, full | {"system_fingerprint": "fp_ollama"})) == ("prompt-too-long", False)
     calls = [chunk(tool_calls=[call(f'{{"word": "{word}"}}', id=word, index=0)]) for word in "ab"]
     assert outcome(server, stream(*calls, chunk("tool_calls")), ANSWERS) == "Done"
     assert [message["content"] for message in bodies(server)[1]["messages"][2:]] == ["A", "B"]
@@ -165,3 +168,20 @@ def test_vllm(server):
     no_parser = '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'
     assert outcome(server, error(400, no_parser, code=400), ANSWERS) == "Done"
     assert "tools" not in bodies(server)[1]
+
+
+def test_a_gateway(server):
+    """Source: the errors of the LiteLLM proxy, as its users quote them. The pages stand for a web server's own."""
+    over = "litellm.ContextWindowExceededError: litellm.BadRequestError: this model's maximum context length is 8192"
+    assert kind(server, error(400, over, code="400")) == ("prompt-too-long", False)
+    spent = error(400, "Budget has been exceeded! Current cost: 10.2, Max budget: 10.0", type="budget_exceeded")
+    assert kind(server, spent) == ("quota", False)
+    unsupported = "litellm.UnsupportedParamsError: openai does not support parameters: ['reasoning_effort']"
+    assert outcome(server, error(400, unsupported), ANSWERS, reasoning_effort="low") == "Done"
+    assert bodies(server)[0].keys() - bodies(server)[1].keys() == {"reasoning_effort"}
+    for status, title, expected in [
+        (504, "Gateway Time-out", ("provider-failure", True)),
+        (413, "Request Entity Too Large", ("prompt-too-long", False)),
+        (200, "Sign in", ("provider-failure", False)),
+    ]:
+        assert kind(server, Script(status=status, body=f"<html><title>{title}</title></html>")) == expected
