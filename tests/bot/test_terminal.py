@@ -1,12 +1,33 @@
+import os
+import pty
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import click
 
 from tests.bot.implementing import VETTED
 from tests.bot.sweeping import INCOHERENT, by_number
-from tests.review.test_terminal import on_terminal
+from tests.support import warm
 
 INTERNALS = re.compile(r"\b[a-z]+=\S|\b[a-z]+[A-Z]\w*:|: (?:true|false|null)\b|\b[a-z]+_[a-z]+\b(?!\.py)|[{}]")
+
+
+def on_terminal(project, args):
+    def read():
+        screen = b""
+        with suppress(OSError):  # how Linux ends a terminal
+            while chunk := os.read(ours, 65536):
+                screen += chunk
+        os.close(ours)
+        return click.unstyle(screen.decode())
+
+    ours, theirs = pty.openpty()
+    with ThreadPoolExecutor(1) as pool, open(os.devnull) as nothing, open(theirs):
+        screen = pool.submit(read)
+        status = warm.run_on([nothing.fileno(), theirs, theirs], args, project.root, os.environ | {"COLUMNS": "80"})
+    assert status == 0, screen.result()
+    return screen.result()
 
 
 def test_every_command_speaks_in_sentences(lane, github):
@@ -36,6 +57,6 @@ def test_every_command_speaks_in_sentences(lane, github):
         "implement explain 1": "because keeper asked",
     }
     for command, expected in commands.items():
-        screen = click.unstyle(on_terminal(lane.home, *command.split(), env={"COLUMNS": "80"}))
+        screen = on_terminal(lane.home, command.split())
         assert expected in screen
         assert not INTERNALS.findall(re.sub(r"\S*/\S*", "", screen)), screen

@@ -27,24 +27,27 @@ def can_run(env):
 
 def run(args, cwd, env, stdin):
     """Returns the exit status, standard output and standard error."""
-    channel, message = _server()[0], json.dumps([args, str(cwd), env], default=str).encode()
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin.encode())
         given.seek(0)
-        socket.send_fds(channel, [message], [file.fileno() for file in (given, out, err)])
-        pid = int(channel.recv(32))
-        _running.put(pid)
-        try:
-            status = int(channel.recv(32))
-        except BaseException:  # a test's timeout
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-            channel.recv(32)
-            raise
-        finally:
-            with contextlib.suppress(queue.Empty):
-                _running.get_nowait()
-        return status, _text(out), _text(err)
+        return run_on([file.fileno() for file in (given, out, err)], args, cwd, env), _text(out), _text(err)
+
+
+def run_on(descriptors, args, cwd, env):
+    """Runs the command with these three standard streams, and returns its exit status."""
+    channel = _server()[0]
+    socket.send_fds(channel, [json.dumps([args, str(cwd), env], default=str).encode()], descriptors)
+    _running.put(pid := int(channel.recv(32)))
+    try:
+        return int(channel.recv(32))
+    except BaseException:  # a test's timeout
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+        channel.recv(32)
+        raise
+    finally:
+        with contextlib.suppress(queue.Empty):
+            _running.get_nowait()
 
 
 def kill(*_):
