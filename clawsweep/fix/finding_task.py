@@ -1,6 +1,7 @@
 """Turning a finding into a task for the fix loop: its prompt, its code, and the files that may change."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from clawsweep.context.around import ROOM, code_around, import_spans, rules_for, units_around
 from clawsweep.context.tests import nearest_tests, tests_shown
@@ -9,6 +10,7 @@ from clawsweep.findings.locate import Location, Locator
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.finding_text import describe
 from clawsweep.fix.loop import Task
+from clawsweep.fix.worktree import private_folder
 from clawsweep.repo.policy import is_test
 from clawsweep.source.excerpts import excerpt, quoted, section
 from clawsweep.source.index import Index
@@ -18,6 +20,7 @@ from clawsweep.state.patches import PatchAttempt
 from clawsweep.workspace import Workspace
 
 SPECIAL_CASED = "it only special-cases its test"
+_LARGE_REPOSITORY = 1_000  # files
 _NO_FAILING_TEST = ("test-gap", "docs-gap", "maintainability", "performance")
 
 
@@ -41,10 +44,19 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
         expects_failure=finding.category not in _NO_FAILING_TEST,
         needs_source=finding.category != "test-gap" and not is_test(now.file.path),
         on_record=link,
+        kept_copy=_kept_copy(workspace, index),
         tries_commands_first=True,
         finding_ids=[finding.id],
         feature_ids=[finding.feature_id] if finding.feature_id else [],
     )
+
+
+def _kept_copy(workspace: Workspace, index: Index) -> Path | None:
+    """Return the folder in which a large repository's private copy stays, so that it is masked only once."""
+    folder = private_folder(workspace).resolve() / "copy"
+    # Agents load the plugins of a checkout that lies above them.
+    is_outside = not any((each / ".git").exists() for each in folder.parents)
+    return folder if len(index.snapshot.paths) >= _LARGE_REPOSITORY and is_outside else None
 
 
 def _warning(workspace: Workspace, finding: Finding) -> str:

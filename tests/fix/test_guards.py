@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from clawsweep.fix.patch import Edit as TextEdit
@@ -143,3 +145,24 @@ def test_rusts_inline_tests_are_applied_without_the_fix():
     edit = TextEdit("src/a.rs", RUST, with_test.replace("    1\n", "    2\n"))
     check_tests_kept(edit)
     assert only_tests([edit]) == [TextEdit("src/a.rs", RUST, with_test)]
+
+
+def test_a_large_repositorys_copy_is_kept_without_earlier_edits_or_newly_private_files(quick, agent):
+    quick.commit({f"notes/{number}.txt": "A note\n" for number in range(1000)})
+    seen = []
+
+    def edit(call):
+        seen.append((call.cwd, (call.cwd / "calc.py").read_text(), (call.cwd / "other.py").exists()))
+        return Edit(GOOD)
+
+    agent.reply(edit, edit, having="plan")
+    quick.run("fix", "--undo", quick.json(*FIX)["patchAttempt"])
+    quick.commit(
+        {
+            "clawpatch.config.json": json.dumps(
+                json.loads(quick.read("clawpatch.config.json")) | {"exclude": ["other.py"]}
+            )
+        }
+    )
+    assert quick.json(*FIX)["proof"] == "proven"
+    assert seen == [(seen[0][0], BUGGY, True), (seen[0][0], BUGGY, False)]

@@ -4,6 +4,7 @@ Opt in: CLAWSWEEP_TEST_GGUF=/path/to/model.gguf pytest tests/providers/test_loca
 """
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -25,22 +26,11 @@ pytestmark = pytest.mark.skipif(not MODEL, reason="CLAWSWEEP_TEST_GGUF names no 
 def base_url():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    # Greedy, so that the run repeats; the penalty keeps a tiny model from saying one thing for ever.
-    sampling = ["--temp", "0", "--repeat-penalty", "1.3", "--repeat-last-n", "256"]
-    command = [
-        require_program("llama-server"),
-        "-m",
-        MODEL,
-        "-c",
-        CONTEXT,
-        "-np",
-        "1",
-        "-t",
-        "1",
-        "--port",
-        str(port),
-        *sampling,
-    ]
+    # A tiny model invents findings without end, so it is pushed towards empty lists and brief texts.
+    ends = [token for text in (" [],", " []", '.",') for token in tokens(text)]
+    sampling = ["--temp", "0", "-n", "500", *(part for token in ends for part in ("--logit-bias", f"{token}+8"))]
+    options = ["-m", MODEL, "-c", CONTEXT, "-np", "1", "-t", "1", "--port", str(port), *sampling]
+    command = [require_program("llama-server"), *options]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while not is_ready(f"http://127.0.0.1:{port}/health"):
@@ -49,6 +39,11 @@ def base_url():
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             server.kill()
+
+
+def tokens(text):
+    command = [require_program("llama-tokenize"), "-m", MODEL, "--ids", "--no-bos", "--log-disable", "-p", text]
+    return json.loads(subprocess.check_output(command))[:1]
 
 
 def is_ready(url):
