@@ -36,7 +36,8 @@ def with_context(bare: Sequence[Unit], index: Index) -> list[UnitWithContext]:
     """Returns each unit with its context. That depends on no other unit, so that its cache key does not either."""
     units = [UnitWithContext(unit.file, unit.rows, list(unit.notes)) for unit in bare]
     subjects = [Subject(unit, index) for unit in units]
-    index.mentions({name for subject in subjects for name in subject.names_to_search()})
+    if not index.name_table:
+        index.mentions({name for subject in subjects for name in subject.names_to_search()})
     for unit, subject in zip(units, subjects, strict=True):
         found = dict.fromkeys(snippet for source in SOURCES for snippet in source(subject))
         unit.context = [

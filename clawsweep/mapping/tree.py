@@ -3,21 +3,23 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 from clawsweep.mapping import queries
 from clawsweep.mapping.queries import Match, Query
-from clawsweep.mapping.scan_cache import ScanCache
+from clawsweep.mapping.scan_cache import ScanCache, Stamps
 from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
-from clawsweep.source.index import Index, SourceFile
-from clawsweep.source.languages import is_source, language_of, suffix_of
+from clawsweep.source.index import Index, SourceFile, extractor_version
+from clawsweep.source.languages import is_source, language_of, languages, suffix_of
+from clawsweep.source.name_table import NameTable, declared_in
 from clawsweep.text import decode, digest
 from clawsweep.workspace import Workspace
 
 T = TypeVar("T")
+LARGE = 5000  # files; among fewer, a search takes less time than keeping a table of names
 _HEAD_BYTES = 4096
 _MOST_EDITS = 500  # checking more costs what a new map does
 _FACTS = "facts"
@@ -44,13 +46,17 @@ class Tree:
         self.name = workspace.root.name
         snapshot = workspace.files()
         self.index = Index(workspace, snapshot)
-        self.scans = ScanCache(workspace)
         self._workspace = workspace
         self._root = str(workspace.root)
+        self._stamps = Stamps(self._root)
+        self.scans = ScanCache(workspace, self._stamps, "map")
         self._untracked = snapshot.untracked if isinstance(snapshot, WorkTree) else frozenset()
         self._listed = snapshot.paths
         self._facts: dict[str, FileFacts | None] = {}
         self._results: dict[str, Any] = {}
+        is_sparse = isinstance(snapshot, WorkTree) and snapshot.sparse  # its other files have no stamps
+        if len(self._listed) >= LARGE and not is_sparse:
+            self.index.name_table = cache(self._name_table)
 
     @cached_property
     def paths(self) -> dict[str, None]:
@@ -132,6 +138,23 @@ class Tree:
         edits = list(islice(self.scans.outdated(), _MOST_EDITS))
         return len(edits) < _MOST_EDITS and all(self._still_holds(*edit) for edit in edits)
 
+    def _name_table(self) -> NameTable:
+        """Returns the names that the source files declare. Only those that changed since the last run are parsed."""
+        versions = sorted(map(extractor_version, {*languages().values()}))
+        scans, index = ScanCache(self._workspace, self._stamps, digest(*versions)), self.index
+        if scans.is_current and scans.summary["listing"] == self.listing:
+            return NameTable(*scans.summary["table"])
+        parse = cache(declared_in)
+
+        def names(path: str) -> list[list[str]]:
+            return parse(language_of(path), index.snapshot.text(path) or "")
+
+        sources = filter(language_of, self._listed)
+        shown = (path for path in sources if index.policy.skip_by_name(path) in (None, Skip.GENERATED))
+        table = NameTable.of((path, scans.get_or_compute(path, "names", partial(names, path))) for path in shown)
+        scans.save({"listing": self.listing, "table": table})
+        return table
+
     def _still_holds(self, path: str, topic: str, old: Any) -> bool:
         if topic == _FACTS:
             new = self._scan(path)
@@ -149,7 +172,7 @@ class Tree:
         return hashlib.sha256(self._read(path, MAX_FILE_BYTES)).hexdigest()
 
     def _read(self, path: str, most: int) -> bytes:
-        if not (size := self.scans.stamp(path)[0]):
+        if not (size := self._stamps.of(path)[0]):
             return b""
         with open(f"{self._root}/{path}", "rb", buffering=0) as file:
             return file.read(min(size, most))
@@ -159,7 +182,7 @@ class Tree:
         return decode(self._read(path, MAX_FILE_BYTES)).encode(errors="replace") if b"\0" in data[:100] else data
 
     def _scan(self, path: str) -> FileFacts | None:
-        size, modified, _ = self.scans.stamp(path)
+        size, modified, _ = self._stamps.of(path)
         head = self._utf8(path, _HEAD_BYTES)
         # The policy reads and decodes a whole file, so it is asked only about those that it might refuse.
         if not modified or b"\0" in head or b"generated" in head.lower():

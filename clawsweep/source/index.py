@@ -19,6 +19,7 @@ from clawsweep.source import outline as outlines
 from clawsweep.source.call_rules import CallRules, rules_for
 from clawsweep.source.calls import Calls
 from clawsweep.source.languages import Language, is_source, language_of, languages
+from clawsweep.source.name_table import NameTable
 from clawsweep.source.outline import Import, Outline, Symbol
 from clawsweep.state.cache import Cache
 from clawsweep.text import digest, split_lines
@@ -57,7 +58,7 @@ class SourceFile:
     def outline(self) -> Outline:
         if self.language is None or not self.text:
             return Outline([], [])
-        key = digest(_extractor_version(self.language), self.text)
+        key = digest(extractor_version(self.language), self.text)
         if rows := _outline_cache().get(key):
             return Outline([Symbol(*row) for row in rows[0]], [Import(*row) for row in rows[1]])
         found = _masked(outlines.extract_outline(self.language, self.text))
@@ -112,6 +113,7 @@ class Index:
         self._hits: dict[str, list[Hit]] = {}
         self._computed: dict[Hashable, Any] = {}
         self.lock = RLock()
+        self.name_table: Callable[[], NameTable] | None = None  # where there is one, it replaces searches for declarers
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Returns what `compute` gave when this key was first asked for. It is kept as long as the index."""
@@ -164,6 +166,6 @@ def _outline_cache() -> Cache:
 
 
 @cache
-def _extractor_version(language: Language) -> str:
+def extractor_version(language: Language) -> str:
     sources = (*language.queries, Path(outlines.__file__), Path(conditionals.__file__))
     return digest(language.grammar, *(source.read_text("utf-8") for source in sources))

@@ -4,6 +4,11 @@ import json
 
 import pytest
 
+from clawsweep.api.reviews import FeatureChoice, ReviewRequest, preview
+from clawsweep.mapping import scan_cache, tree
+from clawsweep.providers.settings import ProviderChoice
+from clawsweep.workspace import open_workspace
+
 APP = 'from flask import Flask\n\napp = Flask("shop")\n\n\n@app.get("/orders")\ndef orders():\n    return []\n'
 FILES = {
     "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["flask"]\n',
@@ -68,3 +73,25 @@ def test_a_record_edited_by_hand_takes_no_file_out_of_review(mapped):
         path.write_text(json.dumps(json.loads(path.read_text()) | {"ownedFiles": []}))
     reviewed = {file["path"] for file in mapped.json("review", "--all", "--provider", "mock")["files"]}
     assert reviewed == FILES.keys() - {"shop/stubs.py"}
+
+
+def test_the_table_of_names_gives_the_context_of_a_search_and_follows_edits(project, monkeypatch):
+    user = "<?php\nnamespace A;\nuse B\\Tax;\nfunction total(Tax $tax) { return $tax->rate() + round_cents(1); }\n"
+    tax = "<?php\nnamespace B;\nclass Tax {\n  function rate() { return 19; }\n}\n"
+    cents = "<?php\nfunction round_cents($a) { return 100; }\n"
+    project.commit({"a/total.php": user, "b/Tax.php": tax, "c/cents.php": cents, "d/later.php": "<?php\n"})
+
+    def context():
+        request = ReviewRequest(None, FeatureChoice(everything=True), paths=("a",), provider=ProviderChoice("mock"))
+        units = preview(open_workspace(project.root), request).packets[0].units
+        return "\n".join(each.file.raw_lines(each.start, each.end) for unit in units for each in unit.context)
+
+    searched = context()
+    assert "return 19" in searched and "return 100" in searched
+    monkeypatch.setattr(tree, "LARGE", 1)
+    monkeypatch.setattr(scan_cache, "_SETTLED_NS", 0)
+    assert context() == context() == searched
+    project.write({"c/cents.php": "<?php\n", "d/later.php": cents.replace("100", "200")})
+    assert "return 200" in context()
+    project.write({"b/Tax.php": None, "e/Tax.php": tax.replace("19", "21")})
+    assert "return 21" in context()

@@ -161,6 +161,8 @@ class Declarations:
 
     def _declarers(self, name: str) -> list[str]:
         earlier = [path for path, old in self.former.items() if name in self._by_name(old)]
+        if self.index.name_table:
+            return [*earlier, *self.index.name_table().declarers(name)]
         stem = (WORD.findall(name) or [name])[0]
         return list(dict.fromkeys([*earlier, *likely_declarers(stem, self.index.mentions([name])[name])]))
 
@@ -209,6 +211,8 @@ def _declared_types(index: Index, language: Language | None) -> list[tuple[str, 
     rules = filter(None, (rules_for(language_of(f"a{suffix}")) for suffix in suffixes))
     if not (keywords := {word for one in rules for word in one.type_keywords}):
         return []
+    if index.name_table:
+        return list(index.name_table().declared_types(tuple(suffixes)))
     declaration = re.compile(rf"\b(?:{'|'.join(keywords)})[ (]+(?=(?:\w+(?:\.|::))*(\w+))")
     hits = index.snapshot.search(keywords, suffixes)
     return [(name, hit.path) for hit in hits for name in declaration.findall(hit.text[:1000])]
