@@ -7,7 +7,7 @@ from clawsweep.changes.diff import FileDiff
 from clawsweep.changes.units import Row, Unit
 from clawsweep.context.snippets import ESSENTIAL, Snippet
 from clawsweep.context.sources import UnitWithContext
-from clawsweep.repo.notebooks import BREAK
+from clawsweep.repo.notebooks import BREAK, is_notebook
 from clawsweep.source.excerpts import MAX_CONTEXT_LINE, excerpt, merge_spans, show_path
 from clawsweep.source.index import SourceFile
 
@@ -66,6 +66,8 @@ def _file_lines(file: FileDiff, units: list[Unit]) -> Iterator[str]:
     for run in _runs(sorted({row for unit in units for row in unit.rows})):
         if file.new:
             symbol = file.new.symbol_at(next((row for row in run if row.changed), run[0]).position)
+            if is_notebook(file.path):  # its cell is the outermost symbol
+                symbol = next(iter(file.new.enclosing(run[0].position)), symbol)
             yield f"@@ {symbol.qualified}" if symbol and symbol.start <= run[0].position else "@@"
         yield from (
             f"{_margin(row, file)} {part}".rstrip() for row in run for part in units[0].text_of(row).split(BREAK)

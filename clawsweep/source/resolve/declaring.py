@@ -51,7 +51,7 @@ def _odds(name: str, line: str) -> int:
         return 0 if is_c and _AS_A_TYPE.match(after) else 2
     if _QUALIFIED.fullmatch(before) and (before.startswith("def") or after.startswith("= ")):
         return 2
-    if before.startswith(("func ", "fun ", "def ")):  # after a receiver
+    if before.startswith(("func ", "fun ", "def ", "function ")):  # after a receiver
         return 2 * (before.endswith((")", ".", ">")) and after.startswith(("(", "[", "<")))
     if not before and after.startswith("("):
         # In C, the name may start a line of its own, below the return type.
