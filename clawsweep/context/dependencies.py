@@ -31,9 +31,10 @@ from clawsweep.source.resolve.meanings import Declared, owner_name
 from clawsweep.source.resolve.types import has_body
 
 _TEST_DISCOUNT = 20
-_WHOLE_TYPE = 24
+_GUESSED_BODY_DISCOUNT = 22
+_WHOLE_TYPE = _SHORT_BODY = 24
 _WRAPPER = 3  # lines of a body
-_PIECE, _REACH = 20, 300  # lines
+_NEAR, _PIECE, _REACH = 4, 20, 140  # lines
 _MOST_OVERLOADS = 4
 _MOST_FIELDS = 4
 _MOST_WRITERS = 3
@@ -65,10 +66,10 @@ def declarations_of_other_calls(subject: Subject) -> Iterator[Snippet]:
                 yield from _shown(one, use, MENTIONED, MENTIONED - 2)
     changed = subject.unit.added or [subject.unit.start]
     for use in subject.nearby:
-        if (distance := min(abs(use.line - line) for line in changed)) <= 8:
+        if (distance := min(abs(use.line - line) for line in changed)) <= _NEAR:
             for found in _definitions(subject, new, use):
                 if found.exact and found.symbol.kind == "function":
-                    yield from _shown(found, use, NEARBY - distance, NEARBY - distance)
+                    yield from declaration(found.file, found.symbol, NEARBY - distance, NEARBY - distance, _SHORT_BODY)
 
 
 def rest_of_a_long_function(subject: Subject) -> Iterator[Snippet]:
@@ -161,7 +162,13 @@ def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[S
     file, symbol, exact = found
     if not exact:
         return declaration(
-            file, symbol, rank - GUESS_DISCOUNT, body_rank - 30, _WHOLE_TYPE, f"declares {use.name}", exact
+            file,
+            symbol,
+            rank - GUESS_DISCOUNT,
+            body_rank - _GUESSED_BODY_DISCOUNT,
+            _WHOLE_TYPE,
+            f"declares {use.name}",
+            exact,
         )
     if symbol.kind == "function":
         return declaration(file, symbol, rank, body_rank)

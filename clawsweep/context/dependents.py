@@ -33,7 +33,7 @@ from clawsweep.source.resolve.types import has_body
 _MOST_BROKEN_USES = 40
 _MOST_USES_OF_A_VALUE = 6
 _MOST_GUESSED_USES = 6
-_MOST_CALLERS = 3
+_MOST_CALLERS = 2
 _MOST_FILES_FOR_A_CALLER = 10
 _MOST_RELATIVES = 3
 _RELATIVE_BODY = 30
@@ -81,7 +81,9 @@ def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
         tests = [] if callers and edit is Edit.NEW else [path for path in paths if is_test(path)]
         for one in _first_users(subject, touched, tests, 1):
             rank = TEST if callers else FIRST_CALLER
-            yield from around_use(one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=TEST)
+            yield from around_use(
+                one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=0 if callers else TEST
+            )
 
 
 def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:

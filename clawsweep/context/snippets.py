@@ -22,6 +22,7 @@ TEST = 56
 WRAPPED = 54
 LEFTOVER = 48
 NEARBY = 44
+LEAST = 36  # what discounts push below this is not worth its bytes
 GUESS_DISCOUNT = 8
 
 WHOLE_BODY = 60  # lines; of a longer function the start comes first

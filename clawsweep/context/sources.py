@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from clawsweep.changes.units import Unit
 from clawsweep.context import changed_together, dependencies, dependents
-from clawsweep.context.snippets import BROKEN_USE, CALLER, Snippet
+from clawsweep.context.snippets import BROKEN_USE, CALLER, LEAST, Snippet
 from clawsweep.context.subject import Subject
 from clawsweep.source.index import Index
 
@@ -39,7 +39,7 @@ def with_context(bare: Sequence[Unit], index: Index) -> list[UnitWithContext]:
     if not index.name_table:
         index.mentions({name for subject in subjects for name in subject.names_to_search()})
     for unit, subject in zip(units, subjects, strict=True):
-        found = dict.fromkeys(snippet for source in SOURCES for snippet in source(subject))
+        found = dict.fromkeys(snippet for source in SOURCES for snippet in source(subject) if snippet.rank >= LEAST)
         unit.context = [
             snippet
             for snippet in found
