@@ -3,8 +3,8 @@
     python -m bench.resolver --server "gopls" --suffixes .go [--commits 15] [--misses] CLONE
 
 Other servers: "pyright-langserver --stdio", "typescript-language-server --stdio", and "clangd", which needs a
-compile_commands.json in the clone. The server reads the clone's checkout. So that one index serves all, a change is a
-recent commit in its language that can still be undone there, made again on top of the result.
+compile_commands.json in the clone. The server reads the clone's checkout. So that one index serves all, a change is the
+source of a recent commit in its language that can still be undone there, made again on top of the result.
 
   related   context files that hold a declaration of a name in the reviewed code, a use or an implementation of a
             changed symbol, or another use of a field that an added line names
@@ -71,7 +71,8 @@ def changes(git: Git, reads: Callable[[str], bool]) -> Iterator[ChangeChoice]:
         is_read = all(reads(row[-1]) for row in rows if language_of(row[-1]))
         if is_read and len(rows) <= MOST_FILES and 3 <= added <= MOST_ADDED:
             git.raw("read-tree", "HEAD")
-            if not git.attempt("apply", "--cached", "-R", stdin=git.raw("diff", f"{commit}^", commit)).returncode:
+            patch = git.raw("diff", f"{commit}^", commit, "--", *(row[-1] for row in rows if reads(row[-1])))
+            if not git.attempt("apply", "--cached", "-R", stdin=patch).returncode:
                 base = git.text(*IDENTITY, "commit-tree", git.text("write-tree"), "-p", "HEAD", "-m", "Undo")
                 head = git.text(*IDENTITY, "commit-tree", "HEAD^{tree}", "-p", base, "-m", "Redo")
                 yield ChangeChoice(since=base, until=head)
