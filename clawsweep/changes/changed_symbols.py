@@ -7,10 +7,7 @@ from clawsweep.changes.units import Unit
 from clawsweep.source.index import SourceFile
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import COMMENT
-from clawsweep.source.resolve.guesses import is_common, is_distinctive
 from clawsweep.text import compact
-
-__all__ = ["Edit", "Touched", "declared", "edit_of", "header", "is_common", "is_distinctive", "touched_symbols"]
 
 _LONGEST_LINE = 1000  # of a header: in minified code, one line holds every function
 

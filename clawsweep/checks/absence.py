@@ -13,7 +13,7 @@ from clawsweep.checks.changed_functions import ChangedFunction
 from clawsweep.source.call_rules import WILDCARD, CallRules, Supplier
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
-from clawsweep.source.languages import language_of
+from clawsweep.source.languages import is_source, language_of
 from clawsweep.source.resolve import COMMENT, Resolver, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member
 from clawsweep.source.resolve.declaring import may_declare
@@ -92,8 +92,11 @@ class Absence:
         old, symbol = self._target
         blocks = (header(old, one) for one in old.enclosing(symbol.line) if one.kind == "block")
         opening = _code(old.raw_lines(symbol.start, symbol.header_end))
-        if self._owner is None or _OVERRIDE.search(" ".join([opening, *blocks])):
+        if _OVERRIDE.search(" ".join([opening, *blocks])):
             return False
+        if self._owner is None:  # it extended a library's type, or its own type is gone
+            is_added = any(one.kind == "block" for one in old.enclosing(symbol.line))
+            return is_added and not self._rules.modules and self.was_the_only_one
         types = self._resolver.lineage(self._owner).types
         return all(
             self._is_as_before(one) and not type_may_supply(one, self._name, renamed=self._was_renamed) for one in types
@@ -241,7 +244,9 @@ class Absence:
             return True
         index, language = self._diff.after, self._target.file.language
         hits = (hit for hit in index.snapshot.search([self._name]) if may_declare(self._name, hit.text))
-        paths = {hit.path for hit in hits if not hit.path.endswith(_PROSE)}
+        # C includes files of any name.
+        paths = {hit.path for hit in hits if self._rules.has_prototypes or is_source(hit.path)}
+        paths = {path for path in paths if not path.endswith(_PROSE)}
         return not all(can_see(language, language_of(path)) and index.file(path) for path in paths)
 
 

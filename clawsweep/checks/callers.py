@@ -1,10 +1,11 @@
 """Finds uses of a function that the change removed, and calls that no longer fit its parameters.
 
-A use counts if the resolver answers it exactly, or if it calls a renamed method on a receiver named after its type.
+A use counts if the resolver answers it exactly, or if it calls a renamed method whose name leaves no doubt.
 """
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from clawsweep.changes.diff import Diff
@@ -17,7 +18,7 @@ from clawsweep.source.call_rules import CONSTRUCTOR, CallRules
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.resolve import Resolver
-from clawsweep.source.resolve.guesses import is_named_after_owner
+from clawsweep.source.resolve.guesses import points_to_owner
 from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
 from clawsweep.source.resolve.types import has_body
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
@@ -89,15 +90,23 @@ class _Callers:
             return self._misfit(user, use) if is_counted and self._objection(self.target, use) else None
         if use.name != self.name or not (use.certain or use.qualifier or use.line in user.import_lines):
             return None
-        if not (self._means_target(self._finder, user, use) or self._names_its_type(user, use)):
+        if not (self._means_target(self._finder, user, use) or self._can_mean_nothing_else(user, use)):
             return None
         now = self._lost_meaning(user, use)
         return Break(use.line) if now and self._absence.is_certain(user, use, now) else None
 
-    def _names_its_type(self, user: SourceFile, use: Use) -> bool:
-        """Says whether a receiver of unknown type is named after the only type that had the method."""
-        is_unknown = use.called and self._finder.meaning(user, use) is Unresolved.UNKNOWN
-        return is_unknown and is_named_after_owner(use, self.target) and self._absence.was_the_only_one
+    def _can_mean_nothing_else(self, user: SourceFile, use: Use) -> bool:
+        """Says whether a call on a receiver of unknown type must be one of the only method that had the name."""
+        if not (use.called and use.qualifier and self._absence.was_the_only_one):
+            return False
+        meaning = self._finder.meaning(user, use)
+        if self._extends_a_library:  # nobody adds a method that the library's type has
+            return isinstance(meaning, Unresolved)
+        return meaning is Unresolved.UNKNOWN and points_to_owner(user, use, self.target)
+
+    @cached_property
+    def _extends_a_library(self) -> bool:
+        return self._rules.extends_libraries and not self._rules.modules and self._finder.extends_a_library(self.target)
 
     def _lost_meaning(self, user: SourceFile, use: Use) -> Unresolved | None:
         """Returns why a use of the removed function resolves to nothing, or None if it now means something else."""
@@ -107,7 +116,7 @@ class _Callers:
         elif now is Unresolved.LIBRARY and self._rules.modules:
             is_lost = self.function.new_file is None  # the import of a deleted module looks like a library's
         elif now is Unresolved.LIBRARY:
-            is_lost = self._finder.is_extension(self.target) or not _imports_anew(self._now, user, use)
+            is_lost = self._extends_a_library or not _imports_anew(self._now, user, use)
         else:
             return now if now is Unresolved.UNKNOWN or now is Unresolved.UNSEEN else None
         return Unresolved.UNKNOWN if is_lost else None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from clawsweep.changes.changed_symbols import is_common
 from clawsweep.changes.target import Target
 from clawsweep.changes.units import Unit, units_of
 from clawsweep.checks import run_checks
@@ -19,6 +18,7 @@ from clawsweep.review.prompting import Prompter
 from clawsweep.review.request import ReviewRequest
 from clawsweep.review.selection import NO_MODEL, choose_target, is_within, owned_units
 from clawsweep.source.index import Index
+from clawsweep.source.resolve.guesses import is_common
 from clawsweep.state.runs import FileAccount
 from clawsweep.text import plural
 from clawsweep.workspace import Workspace

@@ -25,7 +25,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from clawsweep.source import grammars
@@ -107,7 +107,10 @@ class Calls:
 
     def name_of(self, symbol: Symbol) -> Node | None:
         """Returns the token that declares a symbol."""
-        return next(iter(self.tokens(symbol.name, symbol.line, symbol.line)), None)
+        tokens = self.tokens(symbol.name, symbol.line, symbol.line)[:4]
+        # A field can bear the name of its type, which then comes first.
+        bound = (node for node in tokens if len(tokens) > 1 and symbol.kind == "value" and self.about("variable", node))
+        return next(chain(bound, tokens), None)
 
     def tokens(self, name: str, first: int, last: int) -> list[Node]:
         """Returns the tokens that are the name on these lines, also behind the `$` with which PHP declares a field."""

@@ -20,7 +20,8 @@ class _Packages(Modules):
     """A package is a folder, and its import path starts with the one that a go.mod above it declares."""
 
     def locate(self, user: str, specifier: str) -> Module | None:
-        for name, root in self._roots:
+        hosted = [("/".join(specifier.split("/")[:3]), "")]  # without a go.mod, the root is `host/owner/name`
+        for name, root in self._roots or (hosted if specifier.count("/") > 2 else []):
             if f"{specifier}/".startswith(f"{name}/"):
                 folder = join(root, specifier.removeprefix(name).lstrip("/"))
                 if files := self._folders.get(folder):

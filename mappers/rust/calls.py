@@ -55,7 +55,9 @@ class _Modules(Modules):
     @cached_property
     def _crates(self) -> dict[str, str]:
         """Returns the source folder of each crate in the repository."""
-        texts = ((path, self.snapshot.text(path) or "") for path in self.paths if name_of(path) == "Cargo.toml")
+        # Of two with one name the outermost wins, since the other is likely a test's sample.
+        manifests = sorted((path for path in self.paths if name_of(path) == "Cargo.toml"), key=len, reverse=True)
+        texts = ((path, self.snapshot.text(path) or "") for path in manifests)
         names = ((re.search(r'(?m)^name\s*=\s*"(.+)"', text), join(folder_of(path), "src")) for path, text in texts)
         return {name[1].replace("-", "_"): folder for name, folder in names if name}
 

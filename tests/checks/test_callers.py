@@ -528,6 +528,10 @@ class Session:
         return 1
     def [[get_object|fetch]](self):
         return self.client.get_object()
+    def [[close_idle_streams|sweep]](self):
+        return 2
+def tidy(pool):
+    return [one.close_idle_streams() for one in pool.of(Session)]  # BREAKS
 class Proxy:
     def __getattr__(self, name): ...
     def [[send|post]](self): ...
@@ -536,8 +540,19 @@ from tools import Proxy, load  # BREAKS
 def run(session, other):
     session.open_stream()  # BREAKS
     other.open_stream()
+    other.close_idle_streams()
     session.get_object()
     Proxy().send()
+--- Text.swift
+extension String {
+    func [[indentedLines|indented]]() -> String { return self }
+    func [[trimmed|tidy]]() -> String { return self }
+}
+--- Help.swift
+func help(text: String) {
+    text.indentedLines() // BREAKS
+    text.trimmed()
+}
 --- Base.java
 class Base {
     /** Callers may override this. */
@@ -547,3 +562,11 @@ class Base {
     after = side(repository, 2)
     found = {use["quote"].strip() for one in checked(project, side(repository, 1), after) for use in one["evidence"]}
     assert found == {line.strip() for text in after.values() for line in text.split("\n") if "BREAKS" in line}
+
+
+def test_go_without_a_module_file_is_followed_by_its_folders(project):
+    before = {
+        "db/db.go": "package db\nfunc Open() {}\n",
+        "main.go": 'package main\nimport "example.com/a/shop/db"\nfunc main() { db.Open() }\n',
+    }
+    assert places(checked(project, before, {"db/db.go": "package db\nfunc Open(size int) {}\n"})) == [("main.go", 3)]

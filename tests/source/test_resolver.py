@@ -138,6 +138,8 @@ RUST = """
 --- Cargo.toml
 [package]
 name = "shop"
+--- tests/samples/Cargo.toml
+name = "shop"
 --- src/lib.rs
 mod store;
 mod more;
@@ -200,7 +202,14 @@ class User {
 package c
 import b.Store as Other
 import a.* // all
-class Own
+open class Generic<T>(size: Int) {
+    fun shared() {}
+}
+class Own : Generic<Int>(1) {
+    fun own() {
+        shared() // MEANS shared c/Tools.kt:Generic.shared
+    }
+}
 fun Own.tidy() {}
 fun List<Int>.sumAll() {}
 fun run(other: Other?) {
@@ -232,13 +241,17 @@ public partial class Store {
 }
 --- Main.cs
 namespace App.Web {
+    using Lib;
     class Main {
         Store Current { get; }
+        Store Store { get; }
         void Run() {
             Lib.Util.Calc(1); // MEANS Calc Util.cs:App.Lib.Util.Calc
             Current?.Save(); // MEANS Save Store.Saving.cs:Store.Save
             var store = new Store();
             store.Tidy(); // MEANS Tidy Util.cs:App.Lib.Util.Tidy
+            this.Store.Save(); // MEANS Save Store.Saving.cs:Store.Save
+            Util.Calc(1); // MEANS Calc Util.cs:App.Lib.Util.Calc
             File.Save(); // MEANS Save nothing
         }
     }

@@ -10,7 +10,7 @@ LITERAL = '""'
 _PREFIX = re.compile(r"\s*(?:(?:await|new|try[?!]?|&mut)\s+|[&*%])*")
 _STRING_OR_BRACKET = re.compile(r"""//.*|"(?:[^"\\\n]|\\.)*"|(?<![&<\w])'(?:[^'\\\n]|\\.)*'|[][(){}]""")
 _STEP = re.compile(
-    r"\s*(?:(?P<dot>\.|&\.|->|::|\\)?\s*(?P<name>[$@]?[^\W\d][\w$]*)(?:(?:::)?<[^()]{0,200}?>(?=\s*[({:]))?"
+    r"\s*(?:(?P<dot>\.|&\.|->|::|\\)?\s*(?P<name>[$@]?[^\W\d][\w$]*)(?:(?:::)?<[^()]{0,200}?>(?=\s*(?:[({:.]|$)))?"
     r"|(?P<call>\(\)(?:\s*\{\})?|\{\})|(?P<mark>\[\]|\?)|!+)"
 )
 _MODIFIER = re.compile(
@@ -20,7 +20,7 @@ _MODIFIER = re.compile(
 _NO_VALUE = re.compile(r"\s*(None|null|nil|nullptr|NULL|undefined|false|void)\s*")
 _ANY_TYPE = re.compile(r"[A-Z]\d?|T[A-Z][a-z]\w*|[aA]ny|[oO]bject|unknown|var|auto|dynamic|mixed|_")
 _LIST = re.compile(r"(?:\[\d*\]|map\[\w+\]|\.\.\.)(.+)|(.+)\[\]|\[(.+)\]", re.DOTALL)
-_GENERIC = re.compile(r"([\w.:\\]+)(?:\s*[<\[](.*)[>\]]|\(.*\))?", re.DOTALL)
+_GENERIC = re.compile(r"([\w.:\\]+)(?:\s*[<\[](.*?)[>\]])?(?:\(.*\))?", re.DOTALL)
 
 
 class Step(NamedTuple):

@@ -56,10 +56,12 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
     return chosen if is_likely and rivals <= _MOST_GUESSES else []
 
 
-def is_named_after_owner(use: Use, declared: Declared) -> bool:
-    """Says whether a method is called on something that bears the name of the method's type."""
-    receiver = _receiver(use)
-    return len(receiver) > 3 and _plain(owner_name(declared.symbol)).endswith(receiver)
+def points_to_owner(user: SourceFile, use: Use, declared: Declared) -> bool:
+    """Says whether a receiver is named after a method's type, or the user names that type and the name is long."""
+    receiver, owner = _receiver(use), owner_name(declared.symbol)
+    if len(receiver) > 3 and _plain(owner).endswith(receiver):
+        return True
+    return len(re.findall(r"[A-Z]?[a-z]+", use.name)) >= 3 and owner in WORD.findall(user.text)
 
 
 def _receiver(use: Use) -> str:

@@ -84,7 +84,11 @@ class Names:
         ):
             return self._self(place, name, rules)
         # In the languages without modules, a variable seldom hides a function of its name.
-        if (variable := self._variable(place, name)) and not (called and rules.overloads and not rules.has_globals):
+        is_no_variable = (called or as_type) and rules.overloads and not rules.has_globals
+        as_type |= is_no_variable and bool(
+            re.search(rf"\bnew {re.escape(name)}\b", file.raw_lines(place.line, place.line))
+        )
+        if not is_no_variable and (variable := self._variable(place, name)):
             return variable
         if name.startswith("$") and not rules.modules:
             return Unresolved.UNKNOWN
@@ -150,6 +154,7 @@ class Names:
             # No search of other files is spent on what is most likely a type, and a constructor is not its type.
             types = self.types.lineage(owner).types
             found = [one for file, outer in types for one in self.declarations.at(file, outer.qualified, name)]
+            found = [one for one in found if one.symbol.kind == "type" or not as_type]
             if not [one for one in found if one.symbol.qualified.split(".")[-2] != name]:
                 return Unresolved.UNKNOWN
         return self.types.member(owner, name)
@@ -161,6 +166,8 @@ class Names:
             file, symbol = one
             is_constructor = symbol.kind == "function" and symbol.qualified.endswith(f"{symbol.name}.{symbol.name}")
             name = file.calls.name_of(symbol) if file.calls and symbol.kind == "function" else None
+            if as_type and symbol.kind == "value" and file.rules and file.rules.implicit_self:
+                continue  # a property may bear the name of its type
             if not (is_constructor or (file.calls and name and file.calls.is_marked("member", name))):
                 kept.append(one)
         return _preferred(kept, as_type)
@@ -203,6 +210,10 @@ class Names:
         blocks = [declarations.full_name(Declared(file, one)) for one in around if one.kind == "block"]
         nested = [inner[:size] for size in range(len(inner), 0, -1)]
         opened = [one.path for one in imports if one.local == WILDCARD]
+        if rules.nested_namespaces:  # an import can start at a namespace around it
+            opened += [
+                (*outer, *path) for outer in nested if len(outer) <= len((blocks or [package])[-1]) for path in opened
+            ]
         prefixes = [*(nested if rules.nested_namespaces else [*blocks[::-1], package]), *opened, ()]
         paths = tuple(dict.fromkeys((*prefix, name) for prefix in prefixes))
         is_type = name in declarations.type_files(file.language)
