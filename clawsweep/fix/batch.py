@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Locator
 from clawsweep.findings.query import Filters, filter_findings, find_finding, list_findings
+from clawsweep.fix.listing import reusing_listing
 from clawsweep.fix.revalidation import check_findings
 from clawsweep.fix.service import Fixer, applied_patch, fixer, require_unresolved, unfinished_patch
 from clawsweep.fix.worktree import content_of, private_folder
@@ -81,6 +82,7 @@ def fix_all(
             for name in (name for name in checkpoint.finding_ids if name not in checkpoint.tried):
                 write_atomically(file, checkpoint.model_dump_json())
                 progress(Progress("finding", {"done": len(checkpoint.tried), "total": len(checkpoint.finding_ids)}))
+                working.workspace = reusing_listing(workspace)
                 checkpoint.tried[name] = _fix_one(working, name, patched=_patched_files(workspace, checkpoint))
         except ClawsweepError as error:
             return BatchResult(_entries(workspace, checkpoint), error)

@@ -11,9 +11,11 @@ from clawsweep.fix.commands import Checks
 from clawsweep.fix.finding_text import describe
 from clawsweep.fix.loop import Task
 from clawsweep.fix.worktree import private_folder
+from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.excerpts import excerpt, quoted, section
-from clawsweep.source.index import Index
+from clawsweep.source.index import WORD, Index
+from clawsweep.source.resolve.guesses import is_distinctive
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
 from clawsweep.state.patches import PatchAttempt
@@ -27,6 +29,7 @@ _NO_FAILING_TEST = ("test-gap", "docs-gap", "maintainability", "performance")
 def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | None) -> Task:
     index = Index(workspace, workspace.files())
     now = _find(workspace, index, finding)
+    index.mentions(_likely_searched(now))  # one search then serves the scope, the tests and the verdict
     scope = _scope(workspace, index, finding, now)
     feature = workspace.store.get(Feature, finding.feature_id)
     tests = nearest_tests(index, now.file, now.span[0], [test.path for test in feature.tests] if feature else [])
@@ -49,6 +52,12 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
         finding_ids=[finding.id],
         feature_ids=[finding.feature_id] if finding.feature_id else [],
     )
+
+
+def _likely_searched(now: Location) -> set[str]:
+    stem, cited = stem_of(now.file.path), WORD.findall(now.file.raw_lines(*now.span))[:50]
+    enclosing = (symbol.name for symbol in now.file.enclosing(now.span[0]))
+    return {name for name in (*enclosing, stem, stem.removesuffix("s"), *filter(is_distinctive, cited)) if name}
 
 
 def _kept_copy(workspace: Workspace, index: Index) -> Path | None:

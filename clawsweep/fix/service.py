@@ -11,7 +11,7 @@ from clawsweep.findings.status import set_status
 from clawsweep.fix.commit import commit_here, is_alone_in_its_files, require_branch
 from clawsweep.fix.finding_task import SPECIAL_CASED, finding_task
 from clawsweep.fix.journal import recover_writes
-from clawsweep.fix.listing import reusing_listing
+from clawsweep.fix.listing import ReusingWorkspace, reusing_listing
 from clawsweep.fix.loop import Task, new_patch_id, run_task, validate_applied
 from clawsweep.fix.patch import Rejected
 from clawsweep.fix.pull_request.description import commit_title
@@ -108,7 +108,7 @@ def next_step(workspace: Workspace, result: FixResult) -> str:
 class Fixer:
     """Fixes findings one after another, under the lock that `fixer` holds."""
 
-    workspace: Workspace
+    workspace: ReusingWorkspace
     runner: Runner
     dirty: list[str]  # the user's uncommitted files, where these forbid a new patch
     commit: bool
@@ -121,6 +121,7 @@ class Fixer:
             patch, attempts = self._new_patch(finding)
         elif patch.proof == "unvalidated":
             self._validate(finding, patch)
+        self.workspace.note_changed(patch.files_changed)
         if self._record(finding, patch) and may_close(patch):
             waiting = self._ask_if_fixed(finding, patch)
         _require_tests_started(patch)

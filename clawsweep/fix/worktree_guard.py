@@ -43,7 +43,7 @@ class WorktreeGuard:
                 stamps.pop(path, None)
             self._refresh(stamps | stamps_of(self.workspace.root, patched))
         else:
-            self._refresh(self._stat_all())
+            self._refresh(self.workspace.stamps())
         self._note(patched, [])
         first = None
         try:
@@ -149,7 +149,7 @@ class WorktreeGuard:
         self._stamps = stamps
 
     def _changed(self) -> Contents:
-        self._latest = self._stat_all()
+        self._latest = self.workspace.stamps()
         touched = _touched(self._stamps, self._latest)
         return self._differing(path for path in touched if self._stamps.get(path, (0,))[0] <= MAX_COPIED_BYTES)
 
@@ -159,12 +159,6 @@ class WorktreeGuard:
 
     def _earlier(self, path: str) -> bytes | None:
         return self._copies.get(path)
-
-    def _stat_all(self) -> Stamps:
-        ours = f"{self.workspace.state_folder}/"
-        return stamps_of(
-            self.workspace.root, [path for path in self.workspace.files().paths if not path.startswith(ours)]
-        )
 
 
 def _touched(old: Stamps, new: Stamps) -> list[str]:

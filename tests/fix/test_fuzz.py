@@ -43,7 +43,7 @@ def propose(project):
     index = Index(workspace, workspace.files())
 
     def run(*edits):
-        (proposal := Proposal()).request(Answering(edits), index, "", None)
+        (proposal := Proposal()).request(Answering(edits), index, "", None, None)
         diff = render_diff(proposal.edits)
         check_patch(workspace, index, proposal.edits, None, needs_source=False)
         before = read_contents(project.root, (edit.path for edit in proposal.edits))

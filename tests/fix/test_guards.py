@@ -85,7 +85,7 @@ def test_a_mask_is_never_written_back(quick, agent):
 @pytest.mark.parametrize("status", ["false-positive", "wont-fix", "fixed"])
 def test_a_closed_finding_is_refused(toy, agent, status):
     add_finding(toy, status=status)
-    assert f"triage --finding {FINDING} --status open" in toy.run(*FIX, status=2).stderr
+    assert f"triage {FINDING} --status open" in toy.run(*FIX, status=2).stderr
     assert agent.calls == []
 
 

@@ -4,7 +4,6 @@ Opt in: CLAWSWEEP_TEST_GGUF=/path/to/model.gguf pytest tests/providers/test_loca
 """
 
 import contextlib
-import json
 import os
 import socket
 import subprocess
@@ -19,16 +18,22 @@ from tests.support.programs import require_program
 
 MODEL = os.environ.get("CLAWSWEEP_TEST_GGUF")
 CONTEXT = "4096"
+# Left alone, a tiny model invents findings until its tokens run out. This ChatML template shows it a short answer.
+TEMPLATE = """\
+{% for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content }}
+A good answer: {"summary": "It changes a function.", "findings": [], "resolved": [], "need": []}<|im_end|>
+{% endfor %}<|im_start|>assistant
+"""
 pytestmark = pytest.mark.skipif(not MODEL, reason="CLAWSWEEP_TEST_GGUF names no model")
 
 
 @pytest.fixture(scope="module")
-def base_url():
+def base_url(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    # A tiny model invents findings without end, so it is pushed towards empty lists and brief texts.
-    ends = [token for text in (" [],", " []", '.",') for token in tokens(text)]
-    sampling = ["--temp", "0", "-n", "500", *(part for token in ends for part in ("--logit-bias", f"{token}+8"))]
+    (template := tmp_path_factory.mktemp("llama") / "chat.jinja").write_text(TEMPLATE)
+    sampling = ["--temp", "0", "-n", "300", "--chat-template-file", template]
     options = ["-m", MODEL, "-c", CONTEXT, "-np", "1", "-t", "1", "--port", str(port), *sampling]
     command = [require_program("llama-server"), *options]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
@@ -39,11 +44,6 @@ def base_url():
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             server.kill()
-
-
-def tokens(text):
-    command = [require_program("llama-tokenize"), "-m", MODEL, "--ids", "--no-bos", "--log-disable", "-p", text]
-    return json.loads(subprocess.check_output(command))[:1]
 
 
 def is_ready(url):
