@@ -569,4 +569,4 @@ def test_go_without_a_module_file_is_followed_by_its_folders(project):
         "db/db.go": "package db\nfunc Open() {}\n",
         "main.go": 'package main\nimport "example.com/a/shop/db"\nfunc main() { db.Open() }\n',
     }
-    assert places(checked(project, before, {"db/db.go": "package db\nfunc Open(size int) {}\n"})) == [("main.go", 3)]
+    assert places(checked(project, before, {"db/db.go": "package db\nfunc Open(size int) {}\n"})) == ["main.go:3"]
