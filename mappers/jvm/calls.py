@@ -47,6 +47,5 @@ _KOTLIN = replace(
     extends_libraries=True,
     imports_extensions=True,
     type_suppliers=(Supplier(r"\b(expect|actual) (class|object)\b"), Supplier(r"\bclass\b[^{]*\w by \w")),
-    module_suppliers=(Supplier(r"\b(expect|actual) fun\b"),),
 )
 RULES = {"java": _JAVA, "kotlin": _KOTLIN}

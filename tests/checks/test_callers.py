@@ -543,6 +543,10 @@ def run(session, other):
     other.close_idle_streams()
     session.get_object()
     Proxy().send()
+--- Util.kt
+expect fun platformName(): String
+fun [[quoteText|quote]](text: String) = text
+val quoted = quoteText(platformName()) // BREAKS
 --- Text.swift
 extension String {
     func [[indentedLines|indented]]() -> String { return self }
