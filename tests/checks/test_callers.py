@@ -547,6 +547,12 @@ def run(session, other):
 expect fun platformName(): String
 fun [[quoteText|quote]](text: String) = text
 val quoted = quoteText(platformName()) // BREAKS
+class Node {
+    [[internal fun allParents() = 1|]]
+    fun depth() = allParents()
+}
+--- Nodes.kt
+[[|internal fun Node.allParents() = 1]]
 --- Text.swift
 extension String {
     func [[indentedLines|indented]]() -> String { return self }

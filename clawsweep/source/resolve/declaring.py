@@ -13,6 +13,7 @@ _KEYWORD = re.compile(
     r"|object|protocol|module|const|let|var|val|static|member|define|macro_rules|defguardp?|defmacrop|defdelegate|typealias|actor)[!*]?$"
 )
 _MACRO = re.compile(r"#\s*define")
+_BEFORE_A_RECEIVER = re.compile(r"(?:func|def|function|(?:@?\w+ ){0,6}fun) ")
 _WORD_CHARACTER = re.compile(r"\w")
 _BEFORE_A_USE = ("->", "(", "=", ",", "[", "<", "$", "'", '"', "\\", "/")
 _AS_A_TYPE = re.compile(r"\**\s*\**\w+\s*[;,)(=\[]")  # as in `static DWORD flags;`
@@ -51,7 +52,7 @@ def _odds(name: str, line: str) -> int:
         return 0 if is_c and _AS_A_TYPE.match(after) else 2
     if _QUALIFIED.fullmatch(before) and (before.startswith("def") or after.startswith("= ")):
         return 2
-    if before.startswith(("func ", "fun ", "def ", "function ")):  # after a receiver
+    if _BEFORE_A_RECEIVER.match(before):
         return 2 * (before.endswith((")", ".", ">")) and after.startswith(("(", "[", "<")))
     if not before and after.startswith("("):
         # In C, the name may start a line of its own, below the return type.
