@@ -15,7 +15,7 @@ from bench.fix_setup import scripted_project
 from tests.fix.samples import FIX, add_finding, attempts, configure
 from tests.support.scripted import Edit
 
-TIMEOUT = {"CLAWPATCH_VALIDATION_TIMEOUT_MS": "20000"}  # several of the bugs never end
+TIMEOUT = {"CLAWPATCH_VALIDATION_TIMEOUT_MS": "8000"}  # several of the bugs never end
 # Some of them also fill the memory as they go.
 TEST = "ulimit -v 2000000; python -m pytest -q -p no:cacheprovider {}"
 
