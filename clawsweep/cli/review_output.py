@@ -80,11 +80,7 @@ def outcome_details(session: Session, outcome: ReviewResult, min_severity: Sever
         "subject": outcome.subject,
         **({"summary": run.summary} if session.json else {}),
         "items": summaries(session.workspace, _shown(outcome, min_severity)),
-        "waiting": [
-            {"prompt": str(each.prompt_path), "schema": str(each.schema_path), "answer": str(each.answer_path)}
-            | {"newPart": each.more_path and str(each.more_path)}
-            for each in outcome.waiting
-        ],
+        "waiting": [each.as_json() for each in outcome.waiting],
         "coverage": {status: run.coverage[status] for status in FILE_STATUSES},
         "files": [account.as_json() for account in run.files],
         "dropped": [error.as_json() for error in run.dropped],

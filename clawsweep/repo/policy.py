@@ -39,6 +39,7 @@ _LOCK_NAME = re.compile(
 _GENERATED_NAME = re.compile(
     r"(\.min\.(js|mjs|css)|\.(js|mjs|css)\.map|\.pb\.(go|cc|h|swift)|_pb2(_grpc)?\.pyi?|\.(g|Designer)\.cs)\Z"
 )
+_BUNDLE = re.compile(r"dist/.*\.(?:[cm]?js|css|html|d\.[cm]?ts)")
 _STATE_FILE = (
     r"(?:(?:features|findings|patches|runs|locks)/[^/]+\.json|reports/[^/]+\.md"
     r"|(?:project|dismissals)\.json|\.git(?:ignore|attributes))"
@@ -117,6 +118,9 @@ class Policy:
             return marked
         if self.vendor_folders.holding(path) and self._attributes(path).get(Skip.VENDORED, True):
             return Skip.VENDORED
+        is_bundle = _BUNDLE.fullmatch(path) and "package.json" in self.snapshot.paths
+        if is_bundle and self._attributes(path).get(Skip.GENERATED, True):
+            return Skip.GENERATED
         return Skip.GENERATED if path.startswith(self._output_folders) or _GENERATED_NAME.search(name) else None
 
     def excludes(self, path: str) -> bool:
@@ -137,7 +141,7 @@ class Policy:
         files = self.snapshot
         return tuple(
             folder
-            for folder in ("build/", "target/")
+            for folder in ("build/", ".build/", "dist/", "target/")
             if not any(path.startswith(folder) and files.tracks(path) for path in files.paths)
         )
 

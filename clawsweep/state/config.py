@@ -14,7 +14,7 @@ from clawsweep.text import decode
 MAX_CONFIG_BYTES = 1_000_000
 DEFAULT_STATE_DIR = ".clawpatch"
 # Not `build` or `target`: where git tracks those, they hold hand-written source.
-_EXCLUDED_FOLDERS = ("node_modules", "dist", ".build", ".git", DEFAULT_STATE_DIR)
+_EXCLUDED_FOLDERS = ("node_modules", ".git", DEFAULT_STATE_DIR)
 log = logging.getLogger(__name__)
 
 

@@ -43,17 +43,34 @@ def test_every_file_is_accounted_for(project):
         "schema.ts": "// TODO_BUG\n",
         "vendor/lib.py": "TODO_BUG\n",
         "dist/app.js": "TODO_BUG\n",
+        "dist/package.sh": "echo TODO_BUG\n",
+        ".build/test.sh": "echo TODO_BUG\n",
         "gone.py": None,
     }
     project.branch(
-        {"gone.py": CALC, "vendor/LICENSE": "MIT\n", ".gitattributes": "schema.ts linguist-generated\n"}, tracked
+        {
+            "gone.py": CALC,
+            "package.json": "{}",
+            "vendor/LICENSE": "MIT\n",
+            ".gitattributes": "schema.ts linguist-generated\n",
+        },
+        tracked,
     )
     project.write(
         {"new.py": MARKED, "deploy": "#!/bin/sh\nTODO_BUG\n", "customers.csv": "TODO_BUG\n", "dump.sql": "TODO_BUG"}
     )
     project.write({"target/out.js": "TODO_BUG\n"})
     result = mock_review(project)
-    reviewed = ["Odd", "build/bundle.ts", "deploy", "new.py", "run.sh", "schema.sql"]
+    reviewed = [
+        ".build/test.sh",
+        "Odd",
+        "build/bundle.ts",
+        "deploy",
+        "dist/package.sh",
+        "new.py",
+        "run.sh",
+        "schema.sql",
+    ]
     assert [path for path, _ in places(result)] == reviewed
     untracked = "untracked and not source; `git add` it to have it reviewed"
     assert accounts(result) == dict.fromkeys([*reviewed, "gone.py"], "reviewed") | {
@@ -63,7 +80,7 @@ def test_every_file_is_accounted_for(project):
         "schema.ts": "generated",
         "target/out.js": "generated",
         "vendor/lib.py": "vendored",
-        "dist/app.js": "excluded",
+        "dist/app.js": "generated",
         "customers.csv": untracked,
         "dump.sql": untracked,
     }

@@ -90,11 +90,11 @@ def test_a_change_that_marks_its_own_file_as_encrypted_passes_no_gate(project):
 
 def test_a_file_moved_out_of_sight_is_reviewed_as_deleted(project):
     user = "from calc import mean\n\nprint(mean([1]))\n"
-    project.branch({"calc.py": CALC, "app.py": user}, {"calc.py": None, "dist/calc.py": CALC})
+    project.branch({"calc.py": CALC, "app.py": user}, {"calc.py": None, "node_modules/calc.py": CALC})
     code, context = sections(prompt(project))
     assert "## calc.py (deleted)" in code
     assert "print(mean([1]))" in context
-    assert accounts(mock_review(project)) == {"calc.py": "reviewed", "dist/calc.py": "excluded"}
+    assert accounts(mock_review(project)) == {"calc.py": "reviewed", "node_modules/calc.py": "excluded"}
 
 
 @pytest.mark.parametrize("flags", [(), ("--since", "main"), ("--staged", "--since", "main")])
