@@ -1,4 +1,4 @@
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -6,31 +6,25 @@ from clawsweep.api import fixes
 from clawsweep.cli import fix_output
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
+from clawsweep.cli.reporting import filter_options, id_arguments
 from clawsweep.cli.session import Session
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.state.enums import UNRESOLVED, Category, Severity, Triage
 
 
 @click.command("fix", cls=Command)
-@click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("--finding", "flagged", metavar="ID", multiple=True, help="The same as giving ID alone.")
+@id_arguments
 @click.option("--all", "everything", is_flag=True, help="Every open finding that the filters leave, in turn.")
 @click.option("--commit", is_flag=True, help="Commit each patch that holds to the current branch.")
 @click.option("--allow-dirty", is_flag=True, help="Work beside your uncommitted edits, which stay out of the patch.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and the commands, and change nothing.")
 @click.option("--undo", "undo_ids", metavar="PATCH", multiple=True, help="Take an applied patch back.")
 @click.option("--recover", is_flag=True, help="Only clean up after a fix that was killed.")
-@click.option("--status", type=click.Choice(sorted(UNRESOLVED)), help="[default: open]")
-@click.option("--severity", type=click.Choice(get_args(Severity)))
-@click.option("--category", type=click.Choice(get_args(Category)))
-@click.option("--triage", type=click.Choice(get_args(Triage)))
-@click.option("--feature", metavar="ID")
-@click.option("--project", metavar="NAME", help="A package, by its name or folder.")
+@filter_options
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The most severe N.")
 @provider_options
 def command(
     ids: tuple[str, ...],
-    flagged: tuple[str, ...],
+    flagged_ids: tuple[str, ...],
     everything: bool,
     commit: bool,
     allow_dirty: bool,
@@ -45,7 +39,7 @@ def command(
 
     Any unique start of an id will do. It commits only with --commit, and never pushes.
     """
-    ids, undo_ids = (flagged, undo_ids + ids) if undo_ids else (flagged + ids, ())
+    ids, undo_ids = (flagged_ids, undo_ids + ids) if undo_ids else (flagged_ids + ids, ())
     if [bool(ids), everything, bool(undo_ids), recover].count(True) != 1:
         raise click.UsageError("Give the ids of findings, or one of --all, --undo and --recover.")
     if (limit or any(filters.values())) and not everything:

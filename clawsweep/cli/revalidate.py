@@ -1,6 +1,6 @@
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -8,31 +8,25 @@ from clawsweep.api.fixes import Filters, Revalidated, RevalidationResult, revali
 from clawsweep.cli.fix_output import listing_prompts
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.provider_options import provider_options
+from clawsweep.cli.reporting import filter_options, id_arguments
 from clawsweep.cli.session import Session
 from clawsweep.cli.steps import Steps, marked, paint, wrapped
 from clawsweep.progress import Progress
 from clawsweep.providers.settings import ProviderChoice
-from clawsweep.state.enums import Category, FindingStatus, Severity, Triage
 from clawsweep.text import plural
 
 
 @click.command("revalidate", cls=Command)
-@click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("--finding", "flagged", metavar="ID", multiple=True, help="The same as giving ID alone.")
-@click.option("--all", "everything", is_flag=True, help="Every finding that the filters leave.")
+@id_arguments
+@click.option("--all", "everything", is_flag=True, help="Every open finding, or those that the filters leave.")
 @click.option("--since", metavar="REF", help="Findings in files, or features, that changed since the merge base.")
 @click.option("--include-dirty", is_flag=True, help="The same for uncommitted changes.")
-@click.option("--status", type=click.Choice(get_args(FindingStatus)), default="open", show_default=True)
-@click.option("--severity", type=click.Choice(get_args(Severity)))
-@click.option("--category", type=click.Choice(get_args(Category)))
-@click.option("--triage", type=click.Choice(get_args(Triage)))
-@click.option("--feature", metavar="ID")
-@click.option("--project", metavar="NAME", help="A package, by its name or folder.")
+@filter_options
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The most severe N.")
 @provider_options
 def command(
     ids: tuple[str, ...],
-    flagged: tuple[str, ...],
+    flagged_ids: tuple[str, ...],
     everything: bool,
     since: str | None,
     include_dirty: bool,
@@ -41,14 +35,14 @@ def command(
     **filters: Any,
 ) -> None:
     """Ask whether findings still hold. Code that is as it was at the last revalidation costs no call."""
-    if not ((ids := flagged + ids) or everything or since or include_dirty):
+    if not ((ids := flagged_ids + ids) or everything or since or include_dirty):
         raise click.UsageError("Give the ids of findings, or --all, --since or --include-dirty.")
     session = Session()
     with listing_prompts(session), Steps(session) as view:
         done = revalidate(
             session.workspace,
             ids,
-            filters=Filters(**filters),
+            filters=Filters(**filters | {"status": filters["status"] or "open"}),
             since=since,
             include_dirty=include_dirty,
             limit=limit,

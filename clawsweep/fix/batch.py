@@ -105,7 +105,10 @@ def select_findings(
     filters = filters or Filters()
     listed = list_findings(workspace, filters._replace(status=filters.status or "open")).findings
     uncertain = [] if filters.status else filter_findings(workspace, filters._replace(status="uncertain"))
-    return [each for each in uncertain if unfinished_patch(workspace, each, commit=commit)] + listed
+    begun = [each for each in uncertain if unfinished_patch(workspace, each, commit=commit)]
+    return begun + [
+        each for each in listed if each.status in UNRESOLVED or unfinished_patch(workspace, each, commit=commit)
+    ]
 
 
 def _fix_one(working: Fixer, finding_id: str, *, patched: set[str]) -> str | None:

@@ -1,6 +1,8 @@
 """Turning a finding into a task for the fix loop: its prompt, its code, and the files that may change."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from clawsweep.context.around import ROOM, code_around, import_spans, rules_for, units_around
@@ -10,15 +12,16 @@ from clawsweep.findings.locate import Location, Locator
 from clawsweep.fix.commands import Checks
 from clawsweep.fix.finding_text import describe
 from clawsweep.fix.loop import Task
-from clawsweep.fix.worktree import private_folder
 from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.excerpts import excerpt, quoted, section
 from clawsweep.source.index import WORD, Index
 from clawsweep.source.resolve.guesses import is_distinctive
+from clawsweep.state.cache import cache_folder
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
 from clawsweep.state.patches import PatchAttempt
+from clawsweep.text import digest
 from clawsweep.workspace import Workspace
 
 SPECIAL_CASED = "it only special-cases its test"
@@ -62,10 +65,13 @@ def _likely_searched(now: Location) -> set[str]:
 
 def _kept_copy(workspace: Workspace, index: Index) -> Path | None:
     """Return the folder in which a large repository's private copy stays, so that it is masked only once."""
-    folder = private_folder(workspace).resolve() / "copy"
+    folder = cache_folder().resolve() / "copies" / digest(str(workspace.root))[:16]
     # Agents load the plugins of a checkout that lies above them.
-    is_outside = not any((each / ".git").exists() for each in folder.parents)
-    return folder if len(index.snapshot.paths) >= _LARGE_REPOSITORY and is_outside else None
+    if len(index.snapshot.paths) < _LARGE_REPOSITORY or any((each / ".git").exists() for each in folder.parents):
+        return None
+    with suppress(OSError):  # a sandbox may forbid writing there
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder if os.access(folder.parent, os.W_OK) else None
 
 
 def _warning(workspace: Workspace, finding: Finding) -> str:

@@ -51,12 +51,14 @@ def test_filters_and_ids_choose_the_findings_and_nothing_is_committed_unasked(th
     head = three.git("rev-parse", "HEAD")
     plans = three.json("fix", "--all", "--severity", "low", "--dry-run")["results"]
     assert [each["finding"] for each in plans] == ["fnd_c"]
+    assert len(three.json("fix", "--all", "--min-severity", "high", "--dry-run")["results"]) == 2
     three.run("fix", "a", "nope", *MOCK, status=1)
     for flags in (["a", "--all"], ["a", "--severity", "low"], []):
         three.run("fix", *flags, status=2)
     assert attempts(three) == []
     result = three.json("fix", "--finding", "c", "--finding", "a", *MOCK)
     assert (result["fixed"], three.git("rev-parse", "HEAD")) == (2, head)
+    assert three.json("fix", "--all", "--status", "fixed", "--dry-run")["results"] == []
     assert three.json("revalidate", "a", "--finding", "b", "--finding", "c", *MOCK)["revalidated"] == 3
     three.run("fix", "--undo", *(each["patchAttempt"] for each in result["results"]))
     assert three.git("status", "--porcelain") == ""
