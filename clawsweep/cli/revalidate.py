@@ -42,7 +42,7 @@ def command(
         done = revalidate(
             session.workspace,
             ids,
-            filters=Filters(**filters | {"status": filters["status"] or "open"}),
+            filters=Filters(**filters)._replace(status=filters["status"] or "open"),
             since=since,
             include_dirty=include_dirty,
             limit=limit,
