@@ -72,8 +72,8 @@ class SweepConfig(Lane):
 
 class IntakeConfig(Lane):
     areas: tuple[str, ...] = ()
-    redirects: dict[ClosingClass, str] = Field(default_factory=dict)
-    redirect_texts: dict[ClosingClass, str] = Field(default_factory=dict)
+    redirects: dict[ClosingClass, str] = Field(default={})
+    redirect_texts: dict[ClosingClass, str] = Field(default={})
     prompt_file: str | None = None
     risky_paths: tuple[str, ...] = ()
     digest_issue: NonNegativeInt = 0

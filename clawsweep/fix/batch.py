@@ -46,8 +46,8 @@ class _Checkpoint(BaseModel):
     """How far an unfinished batch got."""
 
     selection: str
-    finding_ids: list[str] = Field(default_factory=list)
-    tried: dict[str, str | None] = Field(default_factory=dict)  # by finding id, the problem
+    finding_ids: list[str] = Field(default=[])
+    tried: dict[str, str | None] = Field(default={})  # by finding id, the problem
 
 
 def fix_all(

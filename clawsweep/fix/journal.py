@@ -28,7 +28,7 @@ class JournalEntry(BaseModel):
     done_when: str | None  # the status whose saving makes the writes final; None where they are always undone
     head: str | None
     before: Contents
-    states: list[Contents] = Field(default_factory=list)  # all that we wrote, or were about to
+    states: list[Contents] = Field(default=[])  # all that we wrote, or were about to
     new_folders: list[str]
 
 

@@ -67,7 +67,7 @@ class ClaimVerdict(_Part):
 
 class VerifyAnswer(_Part):
     verdicts: list[ClaimVerdict]
-    need: list[str] = Field(default_factory=list)
+    need: list[str] = Field(default=[])
 
 
 class LookupRequests(_Part):

@@ -19,7 +19,7 @@ from clawsweep.state.findings import Evidence
 class Refutation(Model):
     reason: str
     evidence: Evidence
-    looked_up: dict[str, str] = Field(default_factory=dict)
+    looked_up: dict[str, str] = Field(default={})
 
 
 class JudgedClaim(Model):
@@ -45,11 +45,11 @@ class UnitResult(Model):
     answer: str = ""  # the same for the units that were reviewed together
     made_at: str = ""
     summary: str = ""  # of the whole change
-    claims: list[JudgedClaim] = Field(default_factory=list)
-    dropped: list[DroppedClaim] = Field(default_factory=list)
-    resolved: list[str] = Field(default_factory=list)
-    looked_up: dict[str, str] = Field(default_factory=dict)  # each request, with the digest of its answer
-    files_named: list[str] = Field(default_factory=list)  # the changed files that its claims speak of
+    claims: list[JudgedClaim] = Field(default=[])
+    dropped: list[DroppedClaim] = Field(default=[])
+    resolved: list[str] = Field(default=[])
+    looked_up: dict[str, str] = Field(default={})  # each request, with the digest of its answer
+    files_named: list[str] = Field(default=[])  # the changed files that its claims speak of
     hunted: bool = False
 
 

@@ -15,6 +15,7 @@ Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,150
 class Model(BaseModel):
     """The base of all stored data. Fields that this version does not know survive a rewrite."""
 
+    # Write `default=[]`, which pydantic copies: to inspect `default_factory=list` takes every command 8 ms.
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, extra="allow", defer_build=True
     )

@@ -22,7 +22,7 @@ class ProviderConfig(Model):
     name: str = "codex"  # the default is no choice of the user's: see `providers.choosing`
     model: str | None = None
     reasoning_effort: Effort | None = None
-    codex_config: dict[str, str | bool | int | float | None] = Field(default_factory=dict)
+    codex_config: dict[str, str | bool | int | float | None] = Field(default={})
     context_tokens: PositiveInt | None = None
 
 
@@ -39,7 +39,7 @@ class PathRule(Model):
 
 
 class ReviewConfig(Model):
-    rules: list[PathRule] = Field(default_factory=list)
+    rules: list[PathRule] = Field(default=[])
     # clawpatch's caps are accepted without effect: no file or finding is dropped for a count.
     max_context_files: int = Field(24, exclude=True)
     max_owned_files: int = Field(12, exclude=True)

@@ -81,22 +81,22 @@ class Feature(Dated):
     kind: FeatureKind
     source: str
     confidence: Confidence = "medium"
-    entrypoints: list[Entrypoint] = Field(default_factory=list)
+    entrypoints: list[Entrypoint] = Field(default=[])
     owned_files: list[FileRef]
-    context_files: list[FileRef] = Field(default_factory=list)
-    tests: list[TestRef] = Field(default_factory=list)
-    tags: list[str] = Field(default_factory=list)
-    trust_boundaries: list[TrustBoundary] = Field(default_factory=list)
+    context_files: list[FileRef] = Field(default=[])
+    tests: list[TestRef] = Field(default=[])
+    tags: list[str] = Field(default=[])
+    trust_boundaries: list[TrustBoundary] = Field(default=[])
     status: FeatureStatus = "pending"
     lock: dict[str, Any] | None = None  # only clawpatch takes these
-    finding_ids: list[str] = Field(default_factory=list)
-    patch_attempt_ids: list[str] = Field(default_factory=list)
-    analysis_history: list[Analysis] = Field(default_factory=list)
+    finding_ids: list[str] = Field(default=[])
+    patch_attempt_ids: list[str] = Field(default=[])
+    analysis_history: list[Analysis] = Field(default=[])
     project_name: str | None = None  # the package or workspace member that it belongs to
     project_root: str | None = None
     commands: Commands | None = None  # validation narrowed to that project, run at the root
     size: int = 0  # bytes of owned source
-    reviewed: dict[str, str] = Field(default_factory=dict)  # by review mode: digest of the owned code when reviewed
+    reviewed: dict[str, str] = Field(default={})  # by review mode: digest of the owned code when reviewed
     has_gaps: bool = False  # its last review had to leave source out, so under a gate it is always due
 
     @property
@@ -117,9 +117,9 @@ class ProjectGit(Model):
 
 
 class Detected(Model):
-    languages: list[str] = Field(default_factory=list)
-    frameworks: list[str] = Field(default_factory=list)
-    package_managers: list[str] = Field(default_factory=list)
+    languages: list[str] = Field(default=[])
+    frameworks: list[str] = Field(default=[])
+    package_managers: list[str] = Field(default=[])
     commands: Commands = Field(default_factory=Commands)
 
 

@@ -40,7 +40,7 @@ class HistoryEntry(Model):
     status: FindingStatus | None = None
     note: str | None = None
     reasoning: str | None = None
-    commands: list[str] = Field(default_factory=list)
+    commands: list[str] = Field(default=[])
     created_at: str = Field(default_factory=now)
 
 
@@ -52,8 +52,8 @@ class Sighting(Model):
     checked_out: bool = True  # False for a review of other commits, such as a pull request's
     unit: str | None = None  # digest of the code and context that the finding was made from
     broken_by_change: bool = False  # the cited lines are older than the change, so other branches have them too
-    before: dict[str, str] = Field(default_factory=dict)  # by path, digests of the files before that change
-    digests: dict[str, str] = Field(default_factory=dict)  # of the "symbols" and the "files" that it cites
+    before: dict[str, str] = Field(default={})  # by path, digests of the files before that change
+    digests: dict[str, str] = Field(default={})  # of the "symbols" and the "files" that it cites
 
 
 class Finding(Dated):
@@ -75,9 +75,9 @@ class Finding(Dated):
     suggested_regression_test: str | None = None
     minimum_fix_scope: str = ""
     status: FindingStatus = "open"
-    history: list[HistoryEntry] = Field(default_factory=list)
+    history: list[HistoryEntry] = Field(default=[])
     signature: str  # stable across moved lines, renames and rewording: the fingerprint for other tools
-    linked_patch_attempt_ids: list[str] = Field(default_factory=list)
+    linked_patch_attempt_ids: list[str] = Field(default=[])
     created_by_run_id: str
     check: str | None = None  # the built-in check that found it; None for a model
     linter: str | None = None  # the analyser that reported it, through `--lint-report`

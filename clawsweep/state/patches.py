@@ -21,7 +21,7 @@ class CommandResult(Model):
     kind: str | None = None  # format, typecheck, lint or test
     stage: Stage = "after"
     timed_out: bool = False
-    failed_tests: list[str] = Field(default_factory=list)  # as far as the runner names them
+    failed_tests: list[str] = Field(default=[])  # as far as the runner names them
 
     @property
     def passed(self) -> bool:
@@ -59,9 +59,9 @@ class PatchAttempt(Dated):
     feature_ids: list[str]
     status: PatchStatus
     plan: str
-    files_changed: list[str] = Field(default_factory=list)
-    commands_run: list[CommandResult] = Field(default_factory=list)
-    test_results: list[CommandResult] = Field(default_factory=list)
+    files_changed: list[str] = Field(default=[])
+    commands_run: list[CommandResult] = Field(default=[])
+    test_results: list[CommandResult] = Field(default=[])
     provider: PatchProvider | None = None
     git: PatchGit = Field(default_factory=PatchGit)
     diff: str | None = None  # with LF endings and masked credentials; clawpatch stored none
@@ -69,7 +69,7 @@ class PatchAttempt(Dated):
     proof_note: str | None = None  # one sentence on what the checks showed
     failure: str | None = None
     # By path, the digest of what it left in a file that held no uncommitted work of the user's.
-    left: dict[str, str] = Field(default_factory=dict)
+    left: dict[str, str] = Field(default={})
 
     @property
     def id(self) -> str:

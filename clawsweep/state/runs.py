@@ -51,16 +51,16 @@ class Run(Record):
 
     run_id: Id = Field(default_factory=_run_id)
     command: str
-    args: list[str] = Field(default_factory=list)
+    args: list[str] = Field(default=[])
     root_path: str
     head_sha: str | None = None
     started_at: str = Field(default_factory=now)
     finished_at: str | None = None
     status: Literal["running", "completed", "failed", "cancelled", "waiting"] = "running"
-    claimed_feature_ids: list[str] = Field(default_factory=list)
-    finding_ids: list[str] = Field(default_factory=list)
-    patch_attempt_ids: list[str] = Field(default_factory=list)
-    errors: list[RunError] = Field(default_factory=list)
+    claimed_feature_ids: list[str] = Field(default=[])
+    finding_ids: list[str] = Field(default=[])
+    patch_attempt_ids: list[str] = Field(default=[])
+    errors: list[RunError] = Field(default=[])
     base_sha: str | None = None  # None for a review of features
     branch: str | None = None
     subject: str | None = None  # what was reviewed, in words
@@ -68,8 +68,8 @@ class Run(Record):
     provider: str | None = None
     model: str | None = None
     shard: Shard | None = None
-    files: list[FileAccount] = Field(default_factory=list)
-    digests: dict[str, str] = Field(default_factory=dict)  # by path, of the text that was reviewed
+    files: list[FileAccount] = Field(default=[])
+    digests: dict[str, str] = Field(default={})  # by path, of the text that was reviewed
     usage: Usage = Field(default_factory=Usage)
     seconds: float = 0
 

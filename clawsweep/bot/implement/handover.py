@@ -27,8 +27,8 @@ class Handover(BaseModel):
     title: str = ""
     patch: PatchAttempt | None = None
     # Whole texts, since a diff could also ask for a link or a mode.
-    files: dict[str, str] = Field(default_factory=dict)
-    reviewed_files: list[str] = Field(default_factory=list)
+    files: dict[str, str] = Field(default={})
+    reviewed_files: list[str] = Field(default=[])
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json(indent=2) + "\n")

@@ -215,9 +215,9 @@ class JobState(Document):
     attempts: int = 0  # runs since the request, or since the last one that got further
     pull_request: int | None = None
     clean_head: str | None = None
-    repairs: dict[str, int] = Field(default_factory=dict)  # by the head that was repaired
+    repairs: dict[str, int] = Field(default={})  # by the head that was repaired
     handover_sha256: str | None = None  # the last one published, so that none counts twice
-    history: list[str] = Field(default_factory=list)
+    history: list[str] = Field(default=[])
 
     @classmethod
     def path(cls, bot: Bot, number: int | str) -> Path:

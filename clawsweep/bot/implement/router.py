@@ -41,7 +41,7 @@ class Handled(BaseModel):
     action: Action = "ignored"
     reason: str = ""
     handled_at: str = Field(default_factory=now)
-    dispatched_at: list[Time] = Field(default_factory=list)  # of a review
+    dispatched_at: list[Time] = Field(default=[])  # of a review
 
 
 class RouterLog(BaseModel):
@@ -49,8 +49,8 @@ class RouterLog(BaseModel):
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
-    read_until: dict[str, Time] = Field(default_factory=dict)  # by slug
-    commands: list[Handled] = Field(default_factory=list)
+    read_until: dict[str, Time] = Field(default={})  # by slug
+    commands: list[Handled] = Field(default=[])
 
     @classmethod
     def read(cls, bot: Bot) -> "RouterLog":
