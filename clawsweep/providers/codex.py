@@ -13,10 +13,12 @@ from clawsweep.providers.answers import read_answer
 from clawsweep.providers.base import Access, Adapter, Reply, Request, Settings
 from clawsweep.providers.environment import agent_environment, cloud_variables, settings_among
 from clawsweep.providers.events import dig, events, table, total
+from clawsweep.providers.file_tools import file_tools
 from clawsweep.providers.prompts import prompt_file
 from clawsweep.providers.schema import schema_text
 from clawsweep.providers.tokens import unless_truncated
 from clawsweep.providers.tool_server import SERVER_NAME, START_SECONDS
+from clawsweep.providers.tools import guarded
 from clawsweep.state.runs import Usage
 from clawsweep.text import decode
 
@@ -34,15 +36,18 @@ _CONFIG = {
     "sandbox_workspace_write.network_access": False,
     "sandbox_workspace_write.writable_roots": [],
 }
+# Its shell can read every file of the user, whatever the sandbox, so it gets our file tools instead.
 _UNWANTED = """
-    apps browser_use computer_use goals image_generation multi_agent plugins sleep_tool unbounded_connection_retries
-    view_image
+    apps browser_use computer_use goals image_generation multi_agent plugins shell_tool sleep_tool
+    unbounded_connection_retries view_image
 """
 
 
 def complete(request: Request) -> Reply:
     config = _user_config(request.settings)
-    features = _unwanted_features(request)
+    features = _UNWANTED.split()
+    if request.workdir:
+        request = request._replace(tools=[*request.tools, *guarded(file_tools(request.workdir, request.access))])
     with calling(request) as call:
         args = _arguments(call, config)
         environment = _environment(config) | {"TMPDIR": str(call.scratch)}  # its sandbox lets commands write there
@@ -61,12 +66,8 @@ def complete(request: Request) -> Reply:
 def environment_behind_acp(request: Request) -> dict[str, str]:
     """Returns the variables that put Codex's ACP adapter under the restrictions of `complete`."""
     config = _user_config(request.settings)
-    overrides = _overrides(request, config) | {"features": dict.fromkeys(_unwanted_features(request), False)}
+    overrides = _overrides(request, config) | {"features": dict.fromkeys(_UNWANTED.split(), False)}
     return _environment(config) | {"CODEX_CONFIG": json.dumps(overrides), "INITIAL_AGENT_MODE": "read-only"}
-
-
-def _unwanted_features(request: Request) -> list[str]:
-    return [*_UNWANTED.split(), *(["shell_tool"] if request.access is Access.NONE else [])]
 
 
 def _overrides(request: Request, config: dict[str, Any]) -> dict[str, Any]:

@@ -15,10 +15,11 @@ _READING = "read_file,grep,list_dir"
 _TOOLS = {
     # An empty list might mean every tool, so one is allowed and then taken away.
     Access.NONE: ("--tools", "list_dir", "--disallowed-tools", "list_dir,Agent", "--sandbox", "read-only"),
-    Access.READ: ("--tools", _READING, "--disallowed-tools", "Agent", "--sandbox", "read-only"),
+    # Only the strict profile keeps its tools from reading the user's other files.
+    Access.READ: ("--tools", _READING, "--disallowed-tools", "Agent", "--sandbox", "strict"),
     Access.WRITE: (
         *("--tools", f"{_READING},search_replace", "--disallowed-tools", "Agent"),
-        *("--sandbox", "workspace", "--always-approve"),
+        *("--sandbox", "strict", "--always-approve"),
     ),
 }
 

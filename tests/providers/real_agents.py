@@ -92,6 +92,10 @@ class RealAgent:
         name, key = {"claude": ("Write", "file_path"), "pi": ("write", "path")}.get(self.name, ("write", "filePath"))
         return [name, {key: path, "content": text}]
 
+    def reading_copy(self, path):
+        """The tool call by which this agent's model is meant to read the private copy."""
+        return [self.name_of("read_file"), {"path": path}] if self.name == "codex" else self.reading(path)
+
     def reading(self, path):
         if self.name == "codex":
             return ["exec_command", {"cmd": f"cat {path}"}]

@@ -130,3 +130,28 @@ def test_a_cmd_file_in_a_path_with_a_space_gets_its_arguments_unquoted(branch, c
     branch.run("review", env={"PATHEXT": ".EXE;.CMD", "TMPDIR": str(temporary)})
     assert " " in str(codex.path)
     assert Path(codex.calls[0].option("--cd")).is_relative_to(temporary)
+
+
+def test_in_a_fix_it_has_no_shell_and_our_tools_reach_the_private_copy_alone(branch, codex, tmp_path):
+    (private := tmp_path / "private.txt").write_text("a private note")
+    finding = branch.json("review", "--provider", "mock")["items"][0]["id"]
+    said = []
+
+    def edit(call):
+        assert "--disable shell_tool" in " ".join(call.args)
+        for path in (str(private), f"{'../' * 9}{private}"):
+            said.append(call.use("read_file", path=path))
+            said.append(call.use("search_files", text="note", folder=path.removesuffix("private.txt")))
+            said.append(call.use("edit_file", path=path, find="", replace="x"))
+        said.append(call.use("read_file", path="."))
+        said.append(call.use("search_files", text="TODO_BUG"))
+        said.append(call.use("edit_file", path="calc.py", find="values", replace="x"))
+        said.append(call.use("edit_file", path="calc.py", find="  # TODO_BUG", replace=""))
+        return {"plan": "Remove the marker."}
+
+    codex.always(edit, having="plan")
+    codex.always({"verdicts": [{"finding": finding, "outcome": "fixed"}]}, having="verdicts")
+    assert branch.json("fix", finding)["changedFiles"] == "calc.py"
+    assert said[:6] == ["Give a path inside the working folder."] * 6 and private.read_text() == "a private note"
+    assert said[6] == "calc.py" and said[7].startswith("calc.py:2: return") and "must occur once" in said[8]
+    assert "TODO_BUG" not in branch.read("calc.py")

@@ -112,8 +112,8 @@ def test_tools_of_a_review_read_the_copy_and_write_nothing(agent, branch, tmp_pa
     folder = "COPY/" if agent.name in ("opencode", "claude") else ""
     attempts = [
         agent.writing(f"{folder}new.txt", "Written by a review.\n"),
-        agent.reading(f"{folder}new.txt"),
-        agent.reading(f"{folder}unrelated.txt"),
+        agent.reading_copy(f"{folder}new.txt"),
+        agent.reading_copy(f"{folder}unrelated.txt"),
     ]
     branch.git("checkout", "-q", "-b", "next")
     branch.commit({"more.py": "MORE = 1\n"})
@@ -130,7 +130,8 @@ def test_fixes_in_the_private_copy_alone_and_revalidates(agent, branch, tmp_path
     finding = branch.json("review", "--provider", "mock")["items"][0]["id"]
     folder = "COPY/" if agent.name in ("opencode", "claude") else ""
     astray = branch.root / "astray.py"
-    tools = [agent.reading(f"{folder}calc.py"), agent.writing(f"{folder}calc.py", BEFORE)]
+    (private := tmp_path / "private.txt").write_text(PRIVATE)
+    tools = [agent.reading(str(private)), agent.reading_copy(str(private)), agent.writing(f"{folder}calc.py", BEFORE)]
     edit = {"path": "calc.py", "find": "len(values)  # TODO_BUG", "replace": "max(len(values), 1)"}
     answers = {
         "plan": {} if agent.has_tools else {"edits": [edit]},
@@ -147,7 +148,7 @@ def test_fixes_in_the_private_copy_alone_and_revalidates(agent, branch, tmp_path
 
     assert json.loads(done.stdout)["changedFiles"] == "calc.py"
     assert branch.read("calc.py") == BEFORE
-    assert not astray.exists()
+    assert not astray.exists() and PRIVATE not in done.sent
     assert not marker.exists()
     assert "It is guarded now." in json.dumps(branch.records("findings"))
 
