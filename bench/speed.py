@@ -51,7 +51,7 @@ def bot_costs(source: Path, options: argparse.Namespace) -> dict[str, Cost]:
 def compare(source: Path, options: argparse.Namespace) -> None:
     programs = {"clawsweep": OURS} | {f"peer {number}": peer for number, peer in enumerate(options.peer, 1)}
     columns = {name: local_costs(program, source, options) for name, program in programs.items()}
-    columns["clawsweep"] |= bot_costs(source, options)
+    columns["clawsweep"] |= bot_costs(source, options) if options.bot else {}
     print(f"\n| {source.name}, {len(git(source, 'ls-files').splitlines()):,} files | {' | '.join(columns)} |")
     print("| --- " * (len(columns) + 1) + "|")
     for row in columns["clawsweep"]:
@@ -64,6 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", nargs="+", type=lambda path: Path(path).resolve())
     parser.add_argument("--peer", type=shlex.split, action="append", default=[], help="takes clawpatch's arguments")
+    parser.add_argument("--bot", action="store_true", help="also time the bot's commands")
     parser.add_argument("--copies", type=int)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", type=re.compile, default="", metavar="REGEX", help="the rows whose names match")

@@ -11,6 +11,7 @@ from bench.measure import git
 from bench.rows.clone import MOCK, VALIDATION, Clone, Row, remove
 
 CHANGE = ("--since", "HEAD^", *MOCK)
+NEXT_FEATURE = ("review", "--limit", 1, *MOCK)
 FINDING, PATCH = "fnd_0000000000", "pat_0000000000"
 _GH = "#!/bin/sh\ncat > /dev/null\necho https://github.example/acme/widgets/pull/1\n"
 # The peer wants every key.
@@ -74,7 +75,7 @@ class Local(Clone):
         patch = ["review", "--patch", self.scratch / "change.diff", "--base", "HEAD^", *MOCK]
         yield Row("review --patch, after one edit", patch, self._exported, peer_has_it=False)
         yield Row("ci, after one edit", ["ci", *CHANGE], self._edited)
-        yield Row("review of the next feature", ["review", "--limit", 1, *MOCK], self._reviewed)
+        yield Row("review of the next feature", NEXT_FEATURE, cache(self._audited))
         yield Row("doctor", ["doctor", *MOCK], self._reviewed)
         yield Row("clean-locks", ["clean-locks"], self._reviewed)
         yield Row("revalidate", ["revalidate", "--finding", FINDING, *MOCK], self._found)
@@ -108,6 +109,10 @@ class Local(Clone):
         if not self._is_reviewed:
             self.run("ci", *CHANGE)
             self._is_reviewed = True
+
+    def _audited(self) -> None:
+        self._reviewed()
+        self.run(*NEXT_FEATURE)
 
     def _edited(self) -> None:
         self._reviewed()

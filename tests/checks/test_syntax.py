@@ -192,5 +192,7 @@ def test_a_dense_literal_is_checked_in_bounded_memory():
         "assert python_fault('a = [' + '1,' * 900_000 + ']\\nb c\\n', 'a.py').line == 2\n"
         "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
     )
-    peak = int(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+    # A child's peak counts from its parent's, so a shell stands between this large process and the program.
+    command = ["sh", "-c", '"$0" -c "$1"; exit', sys.executable, program]
+    peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
     assert peak < 300_000 * (1000 if sys.platform == "darwin" else 1)

@@ -12,8 +12,15 @@ def run(command, folder, timeout=60, **options):
 
 
 def has_ended(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return not stat.exists() or ") Z " in stat.read_text()
+    """A killed process ends when it is next scheduled, so this gives it ten seconds."""
+    for _ in range(1000):
+        try:
+            if ") Z " in Path(f"/proc/{pid}/stat").read_text():
+                return True
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def test_only_the_end_of_endless_output_is_kept(tmp_path):

@@ -1,5 +1,4 @@
 import signal
-from functools import partial
 
 import pytest
 
@@ -74,9 +73,7 @@ def test_a_failed_packet_fails_the_run_keeps_the_rest_and_is_all_that_a_rerun_pa
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_killed_review_resumes_and_repeats_no_finished_call(two_packets, codex, ending, status):
     codex.reply({}, Hang())
-    # A shell starts its background jobs, and so perhaps these tests, deaf to SIGINT.
-    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with two_packets.start("review", "--jobs", "1", preexec_fn=listening) as process:
+    with two_packets.start("review", "--jobs", "1") as process:
         codex.wait_for_calls(2)
         process.send_signal(ending)
         assert process.wait() == status

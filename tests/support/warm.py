@@ -80,6 +80,11 @@ def _serve():
     for module in pkgutil.walk_packages(clawsweep.__path__, "clawsweep."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
+    models = [importlib.import_module("pydantic").BaseModel]
+    for model in models:
+        models += model.__subclasses__()
+        if model.__module__.startswith("clawsweep."):
+            model.model_rebuild()  # which each command would do on first use
     del sys.path[0]
     gc.freeze()
     channel = socket.socket(fileno=os.dup(0))
