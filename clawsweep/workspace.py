@@ -28,7 +28,7 @@ class Workspace:
     hidden: tuple[Matcher, ...] = ()  # paths that the change under review makes private, in any revision
 
     def policy(self, snapshot: Snapshot, is_source: Callable[[str, bytes], bool]) -> Policy:
-        """Return the rules for which files of a snapshot may be shown."""
+        """Return the rules for which files of a snapshot may be shown to a model."""
         return Policy(snapshot, is_source, self.config.include, self.config.exclude, self.state_folder, self.hidden)
 
     def require_git(self, purpose: str) -> Git:
@@ -44,7 +44,7 @@ class Workspace:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else None
 
     def path_from_root(self, path: Path) -> str:
-        """An absolute path as git names it, with "" for the root. One outside the root is refused."""
+        """Returns an absolute path made relative to the root, with "" for the root. One outside it is refused."""
         # A file is not resolved: it may be a link, which a change can have edited.
         inside = self.relative(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
         if inside is None:

@@ -119,14 +119,14 @@ def _values_in(texts: Iterable[str]) -> set[str]:
 
 
 def _in_source(file: SourceFile) -> Iterator[_Found]:
-    """Yield the credentials of known issuers that are outside the file's own test module."""
+    """Yield the credentials of known issuers in a file, except in tests that the file itself holds."""
     for found in _real_secrets(file.path, file.text, issued_secrets(file.text)):
         if not any(symbol.kind == "block" and symbol.name == "tests" for symbol in file.enclosing(found.line)):
             yield found
 
 
 def _in_secret_file(path: str, text: str) -> Iterator[_Found]:
-    """Yield the credentials of a file such as `.env`, whose name vouches for what would elsewhere be a guess."""
+    """Yield the credentials of a file such as `.env`, where a doubtful value counts because of the file's name."""
     lines = text.split("\n")
     for found in _real_secrets(path, text, (each for each in find_secrets(text) if each.label != POSSIBLE)):
         is_doubtful = len(found.value) < 10 or _MEANT_TO_BE_PUBLIC.search(lines[found.line - 1])

@@ -19,7 +19,7 @@ def command() -> None:
 @command.command("install")
 @click.argument("agents", nargs=-1, type=click.Choice(AGENTS))
 def install_command(agents: tuple[Agent, ...]) -> None:
-    """Write the skill into your own folder for each agent, by default those on PATH, and say how to add the server."""
+    """Install the skill for these agents, by default those on PATH, and say how to add the MCP server."""
     program = shutil.which("clawsweep", path=sysconfig.get_path("scripts")) or shutil.which("clawsweep") or "clawsweep"
     done = install(agents, program)
     lines = (f"The skill for {each.agent} is in {each.path}. Add the server:\n  {each.add_server}" for each in done)

@@ -67,7 +67,7 @@ def find_quote(file: SourceFile, quote: str, line: int | None) -> Span | None:
 
 
 def spans_of_quote(file: SourceFile, quote: str, *, old_side: bool = False) -> list[Span]:
-    """Everywhere that a model's quote stands, as written or else in the first form that is plainly the same text."""
+    """Returns each place of a model's quote in the file. Failing an exact match, it tries the quote cleaned up."""
     for form in dict.fromkeys(_forms(quote[:_LONGEST_QUOTE], old_side)):
         if spans := occurrences(file, form) or _with_gaps(file, form):
             return spans
@@ -75,7 +75,7 @@ def spans_of_quote(file: SourceFile, quote: str, *, old_side: bool = False) -> l
 
 
 def _forms(quote: str, old_side: bool) -> Iterator[str]:
-    """The quote, then without what models add: Markdown, margins, the other side of a diff, escapes, typography."""
+    """Yields the quote, and then without what models add: Markdown, line numbers, diff lines, escapes, typography."""
     yield quote
     bare = wrapped[2] if (wrapped := _WRAPPED.fullmatch(quote.strip())) else quote
     one_side = re.sub(r"(?m)^\d*\+ .*" if old_side else r"(?m)^- .*", "", bare)

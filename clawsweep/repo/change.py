@@ -73,7 +73,7 @@ class _Start(NamedTuple):
 
 
 def compare(git: Git, choice: ChangeChoice) -> Change:
-    """Returns the change between the revisions that the choice names. Front ends call `changes.find.find_change`."""
+    """Returns the change between the local revisions that the choice names. It fetches no pull request."""
     since, until, include_dirty, staged = choice[:4]
     checkout = git.commit("HEAD")
     head = obtain(git, until) if until else checkout
@@ -139,7 +139,7 @@ def _find_start(git: Git, choice: ChangeChoice, branch: str | None, heads: list[
 
 
 def _merged_base(git: Git, since: str, branch: str | None, start: str, head: str) -> str | None:
-    """Returns the branch's base, where `since` is a point on the branch itself and merges have followed it."""
+    """Returns the base branch, if `since` is a commit of this branch and the base may have been merged in since."""
     if not git.text("rev-list", "--merges", "-1", f"{start}..{head}") or _branch_called(git, since) not in (
         None,
         branch,

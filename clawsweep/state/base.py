@@ -56,6 +56,6 @@ def slug_id(prefix: str, *parts: str) -> str:
 
 
 def describe(error: ValidationError) -> str:
-    """Returns the first problem, without the offending value, which may be a secret."""
+    """Returns the first problem of a failed validation, without the offending value, which may be a secret."""
     problem = error.errors(include_input=False)[0]
     return ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))

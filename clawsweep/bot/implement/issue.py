@@ -52,7 +52,7 @@ class Issue(ItemActivity):
         return [f"{pull_name(self.bot, pull)} is open and mentions the issue" for pull in self.open_pulls()]
 
     def request_fields(self, command_id: int | None) -> dict[str, Any]:
-        """Return the fields with which a new job fixes its request, for the comment that commands it, if any."""
+        """Return the fields in which a new job records the issue as it stood when the job was asked for."""
         last_id = max((comment["id"] for comment in self.all_comments), default=0)
         revision = self._request_hash(command_id, last_id)
         return {"source_issue_revision_sha256": revision, "request_comment_id": command_id, "last_comment_id": last_id}
@@ -74,7 +74,7 @@ class Issue(ItemActivity):
             raise Blocked(change)
 
     def vetted_comments(self, job: Job) -> list[Json]:
-        """Return the comments for the model: those that the requester could read, and those of maintainers."""
+        """Return the comments for the model: those written before the request, and later ones of maintainers."""
         command = next((each for each in self.all_comments if each["id"] == job.request_comment_id), None)
         last_id = job.request_comment_id or job.last_comment_id
         asked_at = command["created_at"] if command else job.requested_at

@@ -115,7 +115,7 @@ def own_clone(bot: Bot, remote: str) -> Iterator[Path]:
 
 
 def trim_histories(targets: Path, room: int) -> None:
-    """Remove the least recently used histories that do not fit. One that is in use is left to the next sweep."""
+    """Keep the cached clones within their size limit, removing the least recently used that are not in use."""
     with suppress(OSError):
         for history in sorted(filter(Path.is_dir, targets.iterdir()), key=os.path.getmtime, reverse=True):
             size = sum(file.stat().st_size for file in history.rglob("*"))

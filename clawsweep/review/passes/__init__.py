@@ -1,4 +1,4 @@
-"""The passes that a model makes over the units, in order. To add one, write its three functions and list them here."""
+"""The passes that a model makes over the code under review, in order. To add one, put a `Pass` into `PASSES`."""
 
 from collections.abc import Callable
 from pathlib import Path
