@@ -115,7 +115,8 @@ def print_finding(console: Console, root: Path, finding: Finding, command: str =
         console.print(Padding(_excerpt(root, place), (0, 0, 0, 1)), width=_width(console))
     prose = [(label, Text(escape.line(text))) for label, text in finding_prose(finding).items()]
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for row in (*prose, *more, *[("Next", Text(escape.line(command), "green"))] * bool(command)):
+    as_typed = escape.line(command.replace(f"--finding {finding.id}", finding.short_id))
+    for row in (*prose, *more, *[("Next", Text(as_typed, "green"))] * bool(command)):
         grid.add_row(*row)
     console.print(Padding(grid, (0, 0, 1, 2)), width=_width(console))
 
