@@ -24,10 +24,12 @@ from clawsweep.repo.paths import folder_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
+from clawsweep.source.languages import language_of
 from clawsweep.source.resolve import Definition, Usage, uses_on
-from clawsweep.source.resolve.declarations import is_member, shared_folders
-from clawsweep.source.resolve.guesses import is_common
-from clawsweep.source.resolve.meanings import Declared, owner_name
+from clawsweep.source.resolve.declarations import can_see, is_member, shared_folders
+from clawsweep.source.resolve.declaring import declares_function
+from clawsweep.source.resolve.guesses import is_common, is_distinctive
+from clawsweep.source.resolve.meanings import Declared, Unresolved, owner_name
 from clawsweep.source.resolve.types import has_body
 
 _TEST_DISCOUNT = 20
@@ -36,6 +38,7 @@ _WHOLE_TYPE = _SHORT_BODY = 24
 _WRAPPER = 3  # lines of a body
 _NEAR, _PIECE, _REACH = 4, 20, 140  # lines
 _MOST_OVERLOADS = 4
+_MOST_CANDIDATES = 3
 _MOST_FIELDS = 4
 _MOST_WRITERS = 3
 _ASSIGNED = r"\b{}\s*(?:=(?![=>~])|[-+*/|&?]{{1,2}}=|\+\+|--)"
@@ -46,7 +49,10 @@ def declarations_of_used_names(subject: Subject) -> Iterator[Snippet]:
     if file := subject.unit.file.new:
         discount = _discount(subject)
         for use in subject.used:
-            for found in _definitions(subject, file, use):
+            definitions = _definitions(subject, file, use)
+            if use.called and all(_is_alias(one) for one in definitions):
+                yield from _likely_declarations(subject, file, use)
+            for found in definitions:
                 if use.called:
                     yield from _shown(found, use, CALLED, CALLED_BODY - discount)
                     yield from () if discount else _wrapped_functions(subject, found)
@@ -114,6 +120,38 @@ def field_writers(subject: Subject) -> Iterator[Snippet]:
         others = (one for one in _writers(subject, field) if one.file is not file or one.line not in subject.unit.shown)
         for place, usage in enumerate(islice(others, _MOST_WRITERS)):
             yield from around_use(usage.file, usage.line, WRITER - 6 * place, f"sets {field.symbol.name}", exact=True)
+
+
+def _likely_declarations(subject: Subject, file: SourceFile, use: Use) -> Iterator[Snippet]:
+    """Yields the few lines that read like the declaration of a called name which the resolver traced to no function.
+
+    The function may have been passed on in a variable, or stand in code that its grammar cannot parse.
+    """
+    name = use.name
+    if is_common(name) or not is_distinctive(name) or subject.unit.file.audited:
+        return
+    if (meaning := subject.resolver.meaning(file, use)) is Unresolved.LIBRARY:
+        return
+    hits = [
+        hit
+        for hit in subject.index.mentions([name])[name]
+        if declares_function(name, hit.text)
+        and can_see(file.language, language_of(hit.path))
+        and (subject.is_test or not is_test(hit.path))
+    ]
+    for hit in hits if len(hits) <= (1 if meaning is Unresolved.LOCAL else _MOST_CANDIDATES) else ():
+        if home := subject.index.file(hit.path):
+            symbols = [one for one in home.enclosing(hit.line) if (one.name, one.line) == (name, hit.line)]
+            if not symbols:
+                yield Snippet(CALLED - GUESS_DISCOUNT, home, hit.line, hit.line + 4, f"declares {name}", exact=False)
+            elif home is file or not subject.resolver.declarations.is_private(Declared(home, symbols[0])):
+                yield from _shown(Definition(home, symbols[0], exact=False), use, CALLED, CALLED_BODY)
+
+
+def _is_alias(found: Definition) -> bool:
+    """Says whether a value only passes on another of its name, as in `exports.save = save`."""
+    file, symbol, _ = found
+    return symbol.kind == "value" and WORD.findall(file.raw_lines(symbol.line, symbol.line)).count(symbol.name) > 1
 
 
 def _wrapped_functions(subject: Subject, found: Definition) -> Iterator[Snippet]:

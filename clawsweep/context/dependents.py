@@ -1,10 +1,10 @@
-"""Sources of context for what depends on a unit: uses, overrides, tests, and names that the change leaves behind."""
+"""Sources of context for what depends on a unit: uses, overrides, twins and tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
-from clawsweep.changes.changed_symbols import Edit, Touched, header
+from clawsweep.changes.changed_symbols import Edit, Touched, declared, header
 from clawsweep.context.named_uses import uses_by_name
 from clawsweep.context.snippets import (
     BROKEN_USE,
@@ -20,10 +20,11 @@ from clawsweep.context.snippets import (
     declaration,
 )
 from clawsweep.context.subject import Subject
-from clawsweep.repo.paths import stem_of
+from clawsweep.repo.paths import folder_of, stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.call_rules import Binding
-from clawsweep.source.index import SourceFile
+from clawsweep.source.index import WORD, SourceFile
+from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import Resolver, Usage
 from clawsweep.source.resolve.declarations import is_member
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
@@ -33,10 +34,13 @@ from clawsweep.source.resolve.types import has_body
 _MOST_BROKEN_USES = 40
 _MOST_USES_OF_A_VALUE = 6
 _MOST_GUESSED_USES = 6
+_MOST_BROKEN_TESTS = 8  # a test that is left behind fails by itself
 _MOST_CALLERS = 2
 _MOST_FILES_FOR_A_CALLER = 10
 _MOST_RELATIVES = 3
 _RELATIVE_BODY = 30
+_ALIKE = 0.6  # the share of their words that two signatures have in common
+_EXPORT = re.compile(r"\s*(export|pub)\b")
 
 
 def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
@@ -48,11 +52,12 @@ def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
         is_mild = edit is Edit.SIGNATURE and symbol.kind != "function"
         most, top = (_MOST_USES_OF_A_VALUE, CALLER) if is_mild else (_MOST_BROKEN_USES, BROKEN_USE)
         paths = resolver.possible_users(file, symbol, most=most // 2 + 2)
-        by_file = [
-            _unseen(subject, resolver.uses_in(path, file, symbol), imports=edit is Edit.REMOVED) for path in paths
-        ]
+        found = (resolver.uses_in(path, file, symbol) for path in paths)
+        by_file = [_unseen(subject, uses, imports=edit is Edit.REMOVED, exports=True) for uses in found]
         usages = [one for one in chain.from_iterable(zip_longest(*by_file)) if one]  # files take turns
+        usages.sort(key=lambda one: is_test(one.file.path))
         exact = [one for one in usages if one.exact]
+        most = min(most, sum(not is_test(one.file.path) for one in exact) + _MOST_BROKEN_TESTS)
         name = resolver.written_name(file, symbol)
         for place, one in enumerate([*exact[:most], *[one for one in usages if not one.exact][:_MOST_GUESSED_USES]]):
             whole = CALLER - 10 * place if place < 2 and not is_test(one.file.path) else 0
@@ -105,29 +110,12 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
         for place, (one, why) in enumerate(related[: 4 * _MOST_RELATIVES if may_break else _MOST_RELATIVES]):
             rank = BROKEN_USE - 2 if may_break else OVERRIDE - 10 * place
             yield from declaration(*one, rank, OVERRIDE - 10 * place, _RELATIVE_BODY, f"{why} {symbol.qualified}")
-        twins = [one for one in others if one not in dict(related)]
-        is_private = re.search(r"\b(private|static) ", header(file, symbol))
-        if may_break and is_distinctive(name) and len(twins) <= _MOST_RELATIVES and not is_private:
-            for one in twins:
-                yield from declaration(
-                    *one, CALLER - GUESS_DISCOUNT, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False
-                )
-
-
-def leftovers(subject: Subject) -> Iterator[Snippet]:
-    """Yields the few places that still hold a key, a parameter or a symbol's name in prose that the unit took away."""
-    found = {word: hits[:3] for word, hits in subject.index.mentions(subject.vanished).items() if len(hits) <= 5}
-    for name in (
-        one.symbol.name for one in subject.touched if one.edit is Edit.REMOVED and is_distinctive(one.symbol.name)
-    ):
-        quoted = re.compile(rf"""[`'"]~?[\w.:]*\b{re.escape(name)}(\(\))?[`'"]""")
-        found[name] = [hit for hit in subject.index.mentions([name])[name] if quoted.search(hit.text)][:3]
-    for word, hits in found.items():
-        for place, hit in enumerate(hits):
-            if file := subject.index.file(hit.path):
-                yield from around_use(
-                    file, hit.line, LEFTOVER + GUESS_DISCOUNT - place, f"still names {word}", exact=False
-                )
+        is_private = re.search(r"(private|static) ", header(file, symbol))
+        if may_break and not (is_private or subject.is_test) and resolver.written_name(*own) == name:
+            unrelated = [one for one in others if one not in dict(related) and not is_test(one.file.path)]
+            for place, one in enumerate(_twins(subject, own, unrelated)):
+                rank = ESSENTIAL + _MOST_RELATIVES - place
+                yield from declaration(*one, rank, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False)
 
 
 def importers_of_a_moved_file(subject: Subject) -> Iterator[Snippet]:
@@ -180,6 +168,26 @@ def _relation(resolver: Resolver, own: Declared, other: Declared, *, may_break: 
     return "also declares" if may_break and resolver.is_same(own, other) else ""
 
 
+def _twins(subject: Subject, own: Declared, namesakes: list[Declared]) -> list[Declared]:
+    """Returns the namesakes that may need the same change: those of a rare name, or with the signature that it had."""
+    old, new, symbol = subject.unit.file.old, subject.unit.file.new, own.symbol
+
+    def words(file: SourceFile | None, symbols: Iterable[Symbol]) -> set[frozenset[str]]:
+        return {frozenset(WORD.findall(header(file, one))) - {symbol.name} for one in symbols if file}
+
+    before, after = (words(file, declared(file, symbol.qualified) if file else ()) for file in (old, new))
+
+    def likeness(other: Declared) -> float:
+        (theirs,) = words(other.file, [other.symbol])
+        return max((len(ours & theirs) / len(ours | theirs) for ours in before - after if len(ours) > 2), default=0)
+
+    is_rare = is_distinctive(symbol.name) and len(namesakes) <= _MOST_RELATIVES
+    beside = [one for one in namesakes if folder_of(one.file.path) == folder_of(own.file.path)]
+    is_rare_here = is_distinctive(symbol.name) and len(beside) <= _MOST_RELATIVES
+    twins = [one for one in namesakes if is_rare or (is_rare_here and one in beside) or likeness(one) >= _ALIKE]
+    return sorted(twins, key=lambda one: (one not in beside, -likeness(one)))[:_MOST_RELATIVES]
+
+
 def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int) -> list[Usage]:
     """Returns one use from each of the first few functions that have any, reading no more files than needed."""
     guessed: list[Usage] = []
@@ -194,11 +202,17 @@ def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int
     return list(islice(exact_uses(), most)) or guessed[: min(most, 2)]
 
 
-def _unseen(subject: Subject, usages: list[Usage], *, imports: bool) -> list[Usage]:
+def _unseen(subject: Subject, usages: list[Usage], *, imports: bool, exports: bool = False) -> list[Usage]:
     """Returns the uses outside the unit. Lines that the change left come first, as they may have been forgotten."""
     change = subject.unit.file
-    kept = [one for one in usages if imports or one.line not in one.file.import_lines]
+    kept = [one for one in usages if imports or one.line not in one.file.import_lines or (exports and _is_export(one))]
     kept = [one for one in kept if one.file is not change.new or one.line not in subject.unit.shown]
     return sorted(
         kept, key=lambda one: (one.file is change.new and one.line in change.added, one.line in one.file.import_lines)
     )
+
+
+def _is_export(usage: Usage) -> bool:
+    """Says whether an import passes the name on, which makes it part of what a package offers."""
+    entries = (entry for entry in usage.file.outline.imports if entry.start <= usage.line <= entry.end)
+    return stem_of(usage.file.path) == "__init__" or any(_EXPORT.match(entry.text) for entry in entries)

@@ -1,5 +1,6 @@
 """The pieces that context is made of, with their ranks."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ GUESS_DISCOUNT = 8
 WHOLE_BODY = 60  # lines; of a longer function the start comes first
 _WHOLE_CALLER = 25
 _DOC_LINES = 4
+_ATTRIBUTE = re.compile(r"\s*(@|#\[)\w")
 
 
 class Snippet(NamedTuple):
@@ -59,8 +61,10 @@ def declaration(
     yield Snippet(body_rank, file, start, min(last, symbol.end), why, exact=exact)
     if last < symbol.end < start + 2 * most and body_rank >= CALLED_BODY:
         yield Snippet(WRAPPED, file, last, symbol.end, why, exact=exact)
-    # Decorators change what a function does, and a short comment is its contract.
-    first = symbol.start if symbol.line - symbol.start <= _DOC_LINES else symbol.line
+    # Decorators change what a function does, and a spec or a short comment is its contract.
+    above = range(max(symbol.start, symbol.line - _DOC_LINES), symbol.line)
+    kept = (at for at in above if at == symbol.start or _ATTRIBUTE.match(file.raw_lines(at, at)))
+    first = next(kept, symbol.line)
     yield Snippet(body_rank - 12, file, first, prose.start - 1 if prose else symbol.line, why, exact=exact)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from clawsweep.changes.units import Unit
-from clawsweep.context import changed_together, dependencies, dependents
+from clawsweep.context import changed_together, dependencies, dependents, leftovers
 from clawsweep.context.snippets import BROKEN_USE, CALLER, LEAST, Snippet
 from clawsweep.context.subject import Subject
 from clawsweep.source.index import Index
@@ -22,7 +22,9 @@ SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     dependents.overrides_and_twins,
     dependents.importers_of_a_moved_file,
     dependents.uses_in_other_languages,
-    dependents.leftovers,
+    leftovers.unresolved_mentions,
+    leftovers.vanished_words,
+    leftovers.outdated_documents,
     changed_together.files_changed_together,
 )
 
@@ -38,6 +40,7 @@ def with_context(bare: Sequence[Unit], index: Index) -> list[UnitWithContext]:
     subjects = [Subject(unit, index) for unit in units]
     if not index.name_table:
         index.mentions({name for subject in subjects for name in subject.names_to_search()})
+    index.mentions({name for subject in subjects for name in subject.removed_names}, in_documents=True)
     for unit, subject in zip(units, subjects, strict=True):
         found = dict.fromkeys(snippet for source in SOURCES for snippet in source(subject) if snippet.rank >= LEAST)
         unit.context = [

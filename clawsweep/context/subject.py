@@ -71,6 +71,12 @@ class Subject:
         words -= {use.name for use in self._formerly_used} | {one.symbol.name for one in self.touched}
         return sorted(words - self.index.once((WORD, new), lambda: set(WORD.findall(new.text))))[:20]
 
+    @cached_property
+    def removed_names(self) -> set[str]:
+        """The distinctive names of the symbols that the unit removes from product code."""
+        removed = (one.symbol for one in self.touched if one.edit is Edit.REMOVED and not self.is_test)
+        return {symbol.name for symbol in removed if not symbol.local and is_distinctive(symbol.name)}
+
     def names_to_search(self) -> set[str]:
         """Returns the names that the sources of context will probably search for, so that one search serves all."""
         names = {*self.vanished, *(name for one in self.touched for name in (one.symbol.name, owner_name(one.symbol)))}

@@ -48,7 +48,7 @@ _MARKS_FILE = ".gitattributes"
 _ATTRIBUTES = {"filter": Skip.SECRET, "linguist-generated": Skip.GENERATED, "linguist-vendored": Skip.VENDORED}
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)src/[a-z]+Test/|[._-](test|spec)s?\.\w+$|(^|/)(test[_-]|conftest\.py$)"
-    r"|[a-z](Tests?|Spec)\.\w+$|(^|[/.a-z])Tests/"
+    r"|[a-z]Tests?\.\w+$|^(?!(.*/)?src/(main|[a-z]+Main)/).*[a-z]Spec\.\w+$|(^|[/.a-z])Tests/"
 )
 
 

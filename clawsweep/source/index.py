@@ -30,6 +30,7 @@ T = TypeVar("T")
 _STRETCH = 32
 # No grammar of ours reads these, but they call code that one does.
 _CALLER_SUFFIXES = (".erb", ".heex", ".razor", ".cshtml", ".scala", ".groovy", ".vb")
+_DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
 
 
 @dataclass(eq=False)
@@ -110,7 +111,7 @@ class Index:
         self.snapshot = snapshot
         self.policy = workspace.policy(snapshot, is_source)
         self._files: dict[str, SourceFile | None] = {}
-        self._hits: dict[str, list[Hit]] = {}
+        self._hits: dict[bool, dict[str, list[Hit]]] = {False: {}, True: {}}
         self._computed: dict[Hashable, Any] = {}
         self.lock = RLock()
         self.name_table: Callable[[], NameTable] | None = None  # where there is one, it replaces searches for declarers
@@ -136,19 +137,21 @@ class Index:
         file = self._files[path] = self._files.get(path) or SourceFile(path, text)
         return file
 
-    def mentions(self, names: Collection[str]) -> dict[str, list[Hit]]:
-        """Returns the source lines that hold each name, comments and strings included. One search serves all."""
-        if new := {name for name in names if name not in self._hits}:
+    def mentions(self, names: Collection[str], *, in_documents: bool = False) -> dict[str, list[Hit]]:
+        """Returns the lines of source, or else of documentation, that hold each name. One search serves all."""
+        known = self._hits[in_documents]
+        if new := {name for name in names if name not in known}:
+            suffixes = _DOCUMENT_SUFFIXES if in_documents else (*languages(), *_CALLER_SUFFIXES)
             stems = {name: (WORD.findall(name) or [name])[0] for name in new}  # Ruby and Elixir end names in ? or !
             wanted = set(stems.values())
             found: dict[str, list[Hit]] = defaultdict(list)
             allowed = cache(lambda path: self.policy.skip_by_name(path) in (None, Skip.GENERATED))
-            for hit in self.snapshot.search(wanted, [*languages(), *_CALLER_SUFFIXES]):
+            for hit in self.snapshot.search(wanted, suffixes):
                 if allowed(hit.path):
                     for word in wanted.intersection(WORD.findall(hit.text)):
                         found[word].append(hit)
-            self._hits |= {name: found[stem] for name, stem in stems.items()}
-        return {name: self._hits[name] for name in names}
+            known |= {name: found[stem] for name, stem in stems.items()}
+        return {name: known[name] for name in names}
 
 
 def _masked(found: Outline) -> Outline:

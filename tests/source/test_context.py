@@ -1,6 +1,9 @@
 """What each source of context puts into a prompt, and which tests a fix is given."""
 
+import pytest
+
 from clawsweep.context.tests import nearest_tests
+from clawsweep.repo.policy import is_test
 from tests.review.helpers import prompt, sections
 from tests.source.test_resolver import index_of
 
@@ -65,3 +68,85 @@ def test_the_nearest_tests_are_those_that_exercise_the_code(tmp_path):
     }
     index = index_of(tmp_path, files)
     assert nearest_tests(index, index.file("app/sessions.py"), 2) == ["tests/test_basic.py"]
+
+
+def test_a_changed_signature_brings_its_reexport_and_no_plain_import(project):
+    before = {
+        "auth.ts": "export interface AuthConfig<T> {\n  state: T;\n}\n",
+        "index.ts": 'export type { AuthConfig } from "./auth";\n',
+        "idle.ts": 'import { AuthConfig } from "./auth";\n',
+    }
+    context = context_of(project, before, {"auth.ts": "export interface AuthConfig {\n  state: 1;\n}\n"})
+    assert "## index.ts (uses AuthConfig, changed signature)" in context and "idle.ts" not in context
+
+
+def test_a_twin_with_the_old_signature_is_a_guess_and_another_namesake_is_left_out(project):
+    encoder = "class {}:\n    def encode(self, {}):\n        return 1\n"
+    before = {
+        "form.py": encoder.format("Form", "key, style"),
+        "query.py": encoder.format("Query", "key, style"),
+        "video.py": encoder.format("Video", "frames, codec, rate"),
+    }
+    context = context_of(project, before, {"form.py": encoder.format("Form", "key, style, index")})
+    assert "## query.py (also declares encode, a guess)" in context and "video.py" not in context
+
+
+def test_a_call_on_an_unknown_receiver_is_a_guess_and_one_on_another_type_is_left_out(project):
+    before = {
+        "rule.py": "class Rule:\n    def check(self, value):\n        return 1\n",
+        "door.py": "class Door:\n    def check(self):\n        return 2\n",
+        "run.py": "def run(steps):\n    return steps[0].check(1)\n",
+        "house.py": "from door import Door\nDoor().check()\n",
+    }
+    context = context_of(project, before, {"rule.py": before["rule.py"].replace("value", "value, strict")})
+    assert "## run.py (names check, changed signature, a guess)" in context and "house.py" not in context
+
+
+def test_a_renamed_method_brings_the_string_that_names_it(project):
+    before = {
+        "Page.php": "<?php\nclass Page {\n  public function render() { return 1; }\n}\n",
+        "route.php": "<?php\n$handler = [$page, 'render'];\n",
+        "notes.php": "<?php\n// Browsers render this slowly.\n",
+    }
+    context = context_of(project, before, {"Page.php": before["Page.php"].replace("render", "draw")})
+    assert "## route.php (still names render, a guess)" in context and "notes.php" not in context
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_documentation_of_a_name_is_shown_once_nothing_declares_it(project, is_moved):
+    function, text = "def load_rows():\n    return 1\n", "Call `load_rows()` first.\n"
+    before = {"rows.py": f"{function}A = 1\n", "docs/use.md": text, "CHANGELOG.md": text}
+    context = context_of(project, before, {"rows.py": "A = 1\n"} | ({"new.py": function} if is_moved else {}))
+    assert ("## docs/use.md (still names load_rows, a guess)" in context) != is_moved
+    assert "CHANGELOG" not in context
+
+
+def test_a_called_function_keeps_its_spec_below_long_documentation(project):
+    doc = '  @doc """\n' + "  Words.\n" * 8 + '  """\n'
+    doc = "  @limit 1\n" + "\n" * 30 + doc
+    tools = f"defmodule Tools do\n{doc}  @spec trim(binary()) :: binary()\n  def trim(text), do: text\nend\n"
+    app = 'defmodule App do\n  def run, do: Tools.trim("a")\nend\n'
+    context = context_of(project, {"tools.ex": tools}, {"app.ex": app})
+    assert "@spec trim" in context and "Words" not in context
+
+
+def test_a_function_that_is_passed_on_in_a_variable_is_a_guess(project):
+    before = {"store.js": "function saveDraft(text) {}\nexport const useStore = () => ({ saveDraft });\n"}
+    app = "export function edit(store) {\n  const { saveDraft } = store;\n  saveDraft(1);\n}\n"
+    assert "## store.js (declares saveDraft, a guess)" in context_of(project, before, {"app.js": app})
+
+
+def test_a_call_reaches_the_method_of_a_distant_base_behind_a_field_of_its_name(project):
+    before = {
+        "Node.java": "class Node {\n  int size() { return 7; }\n}\n",
+        "Element.java": "class Element extends Node {\n  int size;\n}\n",
+        "Page.java": "class Page extends Element {\n}\n",
+    }
+    app = "class App {\n  int run(Page page) {\n    return page.size();\n  }\n}\n"
+    context = context_of(project, before, {"App.java": app})
+    assert "return 7" in context and "a guess" not in context
+
+
+def test_a_spec_among_the_main_sources_is_no_test():
+    assert not is_test("poet/src/jvmMain/kotlin/FileSpec.kt") and not is_test("src/main/java/TypeSpec.java")
+    assert is_test("checks/FileSpec.kt") and is_test("src/test/kotlin/FileSpec.kt")

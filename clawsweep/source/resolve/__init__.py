@@ -174,6 +174,8 @@ class Resolver:
 
     def callable(self, found: Found, use: Use) -> list[Declared]:
         """Returns the declarations that were found, and for a call of a type also its constructors."""
+        if use.called and len(found.declared) == 1 and (methods := self._methods_behind(found.declared[0])):
+            return methods
         if not use.called or (made := first_type(found)) is None or made.file.rules is None:
             return list(found.declared)
         with self.index.lock:
@@ -231,6 +233,16 @@ class Resolver:
         """Returns the name by which a symbol is used, which for a constructor is that of its type."""
         is_constructor = file.rules and symbol.name == file.rules.constructor
         return (owner_name(symbol) if is_constructor else "") or symbol.name
+
+    def _methods_behind(self, field: Declared) -> list[Declared]:
+        """Returns the inherited methods that have a field's name, in a language where the field does not hide them."""
+        file, symbol = field
+        if symbol.kind != "value" or not (file.rules and file.rules.overloads) or not (owner := self.owner(field)):
+            return []
+        bases = self.lineage(owner).types[1:]
+        with self.index.lock:
+            members = [one for home, base in bases for one in self.declarations.at(home, base.qualified, symbol.name)]
+        return [one for one in members if one.symbol.kind == "function"]
 
     def _extension(self, place: Place, name: str) -> Found | None:
         """Returns the extension functions that are in scope under a name which a library is unlikely to have too."""

@@ -38,6 +38,11 @@ def may_declare(name: str, line: str) -> bool:
     return _odds(name, line) > 0
 
 
+def declares_function(name: str, line: str) -> bool:
+    """Says whether the name follows a declaring keyword and is followed by parameters."""
+    return _odds(name, line) == _SURE and _around(name, line)[1].startswith(("(", "<"))
+
+
 def _odds(name: str, line: str) -> int:
     """Returns 2 after a declaring keyword, 1 for a line that could be a declaration, and 0 for any other."""
     before, after = _around(name, line)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from clawsweep.source.call_rules import DEFAULT_EXPORT, WILDCARD, Binding, CallRules
 from clawsweep.source.grammars import Captures, Node, first_line
@@ -140,7 +141,9 @@ class Names:
                 is_method = found and self.types.owner(found[0]) and found[0].symbol.kind != "type"
                 if found and not (is_method and (rules.implicit_self or symbol.kind == "block")):
                     return Found(tuple(found))
-        for owner in self._types_around(place) if rules.implicit_self else ():
+        # A base is not among what its own type inherits, and asking would leave that type's lineage cut short.
+        is_base = bool(file.calls and place.node and file.calls.is_marked("base", place.node))
+        for owner in islice(self._types_around(place), is_base, None) if rules.implicit_self else ():
             member = self._inherited(owner, name, as_type)
             if isinstance(member, Found):
                 return member
