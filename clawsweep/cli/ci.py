@@ -15,7 +15,6 @@ from clawsweep.cli.reporting import report_options
 from clawsweep.cli.review_options import ReviewFlags, review_options
 from clawsweep.cli.review_output import (
     approver,
-    next_step,
     outcome_details,
     print_outcome,
     review_progress,
@@ -89,4 +88,4 @@ def print_job(session: Session, job: JobResult, opening: dict[str, object], outp
     else:
         for message in job.warnings:
             log.warning("%s", message)
-    print_outcome(session, review, result | outcome_details(session, review) | {"next": next_step(session, review)})
+    print_outcome(session, review, result | outcome_details(session, review))

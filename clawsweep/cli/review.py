@@ -10,7 +10,7 @@ from clawsweep.api.reviews import ChangeChoice, Preview, ReviewResult, preview
 from clawsweep.cli.parsing import Command
 from clawsweep.cli.reporting import report_options
 from clawsweep.cli.review_options import ReviewFlags, review_options
-from clawsweep.cli.review_output import next_step, outcome_details, print_outcome, reviewed_count, run_review
+from clawsweep.cli.review_output import outcome_details, print_outcome, reviewed_count, run_review
 from clawsweep.cli.session import Session, scalar_lines
 from clawsweep.output import escape
 from clawsweep.output.report import Format
@@ -101,7 +101,7 @@ def _result(session: Session, outcome: ReviewResult, least: Severity | None, led
         ledger.parent.mkdir(parents=True, exist_ok=True)
         ledger.write_text(ledger_lines(outcome.run, outcome.findings), "utf-8")
         result["exportTribunalLedger"] = str(ledger.absolute())
-    return result | details | {"featuresLeft": outcome.features_left, "next": next_step(session, outcome)}
+    return result | details | {"featuresLeft": outcome.features_left}
 
 
 def _print_preview(session: Session, planned: Preview, mode: Mode, show_prompts: bool) -> None:

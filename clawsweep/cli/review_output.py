@@ -89,13 +89,13 @@ def outcome_details(session: Session, outcome: ReviewResult, min_severity: Sever
     }
 
 
-def next_step(session: Session, outcome: ReviewResult) -> str:
-    """The command to suggest after a review."""
+def _next_step(outcome: ReviewResult, commands: dict[str, str]) -> str:
+    """The command to suggest after a review, given those for its findings."""
     if outcome.waiting:
         return shlex.join(["clawsweep", *outcome.run.args])
     if outcome.open_findings:
         first = outcome.open_findings[0]
-        return next_commands(session.workspace, [first]).get(first.id, f"clawsweep show {first.id}")
+        return commands.get(first.id, f"clawsweep show {first.id}")
     if outcome.run.coverage["unreviewed"]:
         return "clawsweep doctor"
     return "clawsweep review --all" if outcome.features_left else "clawsweep status"
@@ -109,11 +109,14 @@ def print_outcome(
     show_dropped: bool = False,
     min_severity: Severity | None = None,
 ) -> None:
-    """Print a review. `result` is the command's JSON object; when piped, its scalar keys follow the findings."""
+    """Print a review. `result` is the command's JSON object, with `next` added; when piped, its scalars come last."""
+    findings = _shown(outcome, min_severity)
+    in_full = [] if session.json else [each for each in findings if each.is_serious]
+    commands = next_commands(session.workspace, [*outcome.open_findings[:1], *in_full])
+    result = result | {"next": result.get("next") or _next_step(outcome, commands)}
     if session.json:
         session.emit(result)
         return
-    findings = _shown(outcome, min_severity)
     notes = account_lines(outcome.run, len(outcome.findings) - len(outcome.open_findings), show_dropped=show_dropped)
     notes += [f"Dismissed by this change: {escape.line(each)}" for each in outcome.new_dismissals]
     if hidden := len(outcome.open_findings) - len(findings):
@@ -122,7 +125,6 @@ def print_outcome(
         notes += _WITHOUT_A_CHANGE
     if outcome.features_left:
         notes.append(f"{plural(outcome.features_left, 'more feature')} due.")
-    commands = next_commands(session.workspace, [each for each in findings if each.is_serious])
     if session.on_terminal:
         from clawsweep.output.terminal import make_console, print_whole_review
 
