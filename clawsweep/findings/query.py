@@ -76,7 +76,8 @@ def find_finding(workspace: Workspace, finding_id: str) -> Finding:
     """Returns one finding with the status and place that it has in this work tree."""
     stored, locator = workspace.store.find(Finding, finding_id), Locator(workspace)
     [finding] = _with_present_status([stored], locator)
-    return _placed(finding, locator).model_copy(update={"code_elsewhere": locator.lacks(finding)})
+    finding.code_elsewhere = locator.lacks(finding)
+    return _placed(finding, locator)
 
 
 def features_of(workspace: Workspace, findings: Iterable[Finding]) -> dict[str, Feature]:
@@ -118,5 +119,7 @@ def _with_present_status(stored: Sequence[Finding], locator: Locator) -> list[Fi
 
 
 def _placed(finding: Finding, locator: Locator) -> Finding:
+    """Moves a finding that was just loaded to its present place, and returns it."""
     is_edited = finding.status in UNRESOLVED and bool(finding.last_seen) and locator.presence(finding) == "edited"
-    return finding.model_copy(update={"evidence": locator.evidence(finding), "code_changed": is_edited})
+    finding.evidence, finding.code_changed = locator.evidence(finding), is_edited
+    return finding

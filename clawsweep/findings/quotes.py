@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import accumulate
+from typing import Any
 
 from clawsweep.source.excerpts import Span
 from clawsweep.source.index import SourceFile
@@ -25,10 +26,14 @@ _MARGIN = re.compile(r"^[ \t]*(?:\d+[+:| ]? ?|[-+>] ?)", re.MULTILINE)
 
 def cite(file: SourceFile, start: int, end: int | None = None) -> Evidence:
     """Evidence for whole lines of a file, with secrets masked."""
+    return Evidence(**_citation(file, start, end))
+
+
+def _citation(file: SourceFile, start: int, end: int | None) -> dict[str, Any]:
     end = min(end or start, start + MAX_QUOTED_LINES - 1)
-    symbol = file.symbol_at(start)
+    symbol = found.qualified if (found := file.symbol_at(start)) else None
     quote = "\n".join(file.lines[start - 1 : end])
-    return Evidence(path=file.path, start_line=start, end_line=end, symbol=symbol and symbol.qualified, quote=quote)
+    return {"path": file.path, "start_line": start, "end_line": end, "symbol": symbol, "quote": quote}
 
 
 def span_of(evidence: Evidence) -> Span:
@@ -109,7 +114,7 @@ def relocate(file: SourceFile, evidence: Evidence, *, whole_lines: bool = True) 
     elif len(spans := find()) > 1 and in_symbol:  # a single one means that the symbol was renamed
         return None
     span = _nearest(spans, evidence.start_line)
-    return span and evidence.model_copy(update=dict(cite(file, *span)))
+    return span and evidence.model_copy(update=_citation(file, *span))
 
 
 def same_place(one: Evidence, other: Evidence) -> bool:

@@ -2,14 +2,22 @@
 
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from clawsweep.output.report import Report
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
 from clawsweep.text import json_text
 
+_EVIDENCE_FIELDS = set(Evidence.model_fields)
+
 
 def json_report(report: Report) -> str:
-    return json_text(report_object(report))
+    content = report_object(report)
+    try:  # several times faster than `json`, which indents in pure Python
+        return to_json(content, indent=2, ensure_ascii=True).decode().replace("\x7f", "\\u007f") + "\n"
+    except PydanticSerializationError:  # it refuses the lone surrogates of a file name that is not UTF-8
+        return json_text(content)
 
 
 def report_object(report: Report) -> dict[str, Any]:
@@ -30,7 +38,7 @@ def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]
         "triage": finding.triage_class,
         "status": finding.status,
         "feature": {"id": finding.feature_id, "title": feature.title if feature else None},
-        "evidence": [one.model_dump(include=set(Evidence.model_fields)) for one in finding.evidence],
+        "evidence": [one.model_dump(include=_EVIDENCE_FIELDS) for one in finding.evidence],
         "reasoning": finding.reasoning,
         "recommendation": finding.recommendation,
         "reproduction": finding.reproduction,

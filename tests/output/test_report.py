@@ -137,3 +137,12 @@ def test_the_ledger_has_a_line_for_each_finding():
     first, second = map(json.loads, ledger_lines(run, [finding(1), finding(2)]).splitlines())
     assert (first["kind"], first["agent_label"], first["run_id"]) == ("clawpatch-review", "clawpatch-mock", run.id)
     assert (second["finding_id"], second["claim_hash"]) == ("fnd_0000000002", "sig_0000000002")
+
+
+@pytest.mark.parametrize("text", [HOSTILE, "é \x7f \u2028 \U0001f600 \\ /", "a name that is not UTF-8: \udcff"])
+def test_json_is_ascii_and_keeps_every_character(project, text):
+    project.commit({"app.py": "def f():\n    return 1 / 0\n"})
+    save(project, finding(reasoning=text))
+    printed = project.run("report", "--json").stdout
+    assert json.loads(printed)["items"][0]["reasoning"] == text
+    assert printed == json.dumps(json.loads(printed), indent=2) + "\n"
