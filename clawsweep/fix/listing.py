@@ -63,14 +63,15 @@ class _Files(WorkTree):
             return super().search(words, suffixes)
         if new := set(words).difference(*(known for known, _ in done)):
             done.append((new, list(super().search(new, suffixes))))
-        hits: set[Hit] = set()
+        hits: list[Hit] = []
         for known, found in (each for each in done if not each[0].isdisjoint(words)):
-            hits.update(found if known.issubset(words) else filter(_holds(words), found))
-        hits = {hit for hit in hits if hit.path not in changed and hit.path in self.paths}
+            hits.extend(found if known.issubset(words) else filter(_holds(words), found))
+        listed = self.paths
+        hits = [hit for hit in hits if hit.path not in changed and hit.path in listed]
         for path in (path for path in changed if not suffixes or path.endswith(tuple(suffixes))):
             lines = enumerate(split_lines(decode(self.read(path) or b"")), 1)
-            hits.update(filter(_holds(words), (Hit(path, number, line) for number, line in lines)))
-        return iter(sorted(hits) if words else ())
+            hits.extend(filter(_holds(words), (Hit(path, number, line) for number, line in lines)))
+        return iter(dict.fromkeys(sorted(hits)) if words else ())
 
 
 def _holds(words: Collection[str]) -> Callable[[Hit], object]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -217,8 +218,11 @@ def fixer(
         if commit:
             require_branch(workspace.require_git("--commit"))
         runner = Runner(provider or ProviderChoice(), workspace.config.provider, workspace.store.folder)
-        dirty = [] if allow_dirty else blocking_work(workspace)
-        yield Fixer(reusing_listing(workspace), runner, dirty, commit, progress)
+        reusing = reusing_listing(workspace)
+        with ThreadPoolExecutor() as pool:
+            pool.submit(reusing.files)  # listed while git looks for changes
+            dirty = [] if allow_dirty else blocking_work(workspace)
+        yield Fixer(reusing, runner, dirty, commit, progress)
 
 
 def unfinished_patch(workspace: Workspace, finding: Finding, *, commit: bool) -> PatchAttempt | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from clawsweep.mapping.ecosystem import Ecosystem, Package, ecosystems, folder_of, name_of, upwards
 from clawsweep.mapping.tree import Tree
@@ -31,15 +32,19 @@ def _find(tree: Tree) -> dict[Package, Ecosystem]:
     loose = Package(tree.name)
     anywhere = {"": loose} | {package.root: package for package in found if package.manifest}
     for suffix, paths in tree.paths_by_suffix.items():
-        by_root = by_suffix.get(suffix, anywhere)
+        nearest = cache(partial(_nearest, by_suffix.get(suffix, anywhere)))
         for path in paths if suffix in by_suffix else _other_sources(tree, suffix):
-            package = next(by_root[folder] for folder in upwards(folder_of(path)) if folder in by_root)
+            package = nearest(folder_of(path))
             (package.tests if package.only_tests or is_test(path) else package.files).append(path)
     found[loose] = Ecosystem("Other", name="other")
     for package in found:
         package.files.sort()
         package.tests.sort()
     return found
+
+
+def _nearest(by_root: dict[str, Package], folder: str) -> Package:
+    return next(by_root[above] for above in upwards(folder) if above in by_root)
 
 
 def _declared(tree: Tree, ecosystem: Ecosystem) -> Iterator[Package]:

@@ -5,11 +5,11 @@ import re
 from clawsweep.repo.paths import name_of
 
 _BACKUP = r"(?:[._-](?:backup|bak|old|orig|save|\d+))*~?"
-_SECRET = re.compile(
-    r"(?:^|/)(?:\.env(?:[._-][\w.-]+)?|[\w.-]+\.env(?:\.(?:local|dev|development|prod|production|staging))?"
+_SECRET_NAME = re.compile(
+    r"(?:\.env(?:[._-][\w.-]+)?|[\w.-]+\.env(?:\.(?:local|dev|development|prod|production|staging))?"
     r"|env\.(?:local|dev|development|prod|production|staging)|\.envrc(?:\.\w+)?|\.dev\.vars(?:\.\w+)?|\.flaskenv"
     r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf|secrets)"
-    r"|\.vault[_-](?:token|pass\w*)(?:\.txt)?|\.?kube/config|kubeconfig(?:\.ya?ml)?|\.docker/config\.json"
+    r"|\.vault[_-](?:token|pass\w*)(?:\.txt)?|kubeconfig(?:\.ya?ml)?"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?|credentials(?:\.(?:json|toml|csv|txt))?|\.Renviron|\.terraformrc"
     r"|(?:(?:dev|prod|staging)\w*\.)?secrets?(?:\.(?:local|dev|prod|staging)\w*)?\.(?:json|ya?ml|toml|properties|txt)"
     r"|(?:client_secret_[\w.-]+|service[_-]account(?:[_-]key)?)\.json"
@@ -17,6 +17,7 @@ _SECRET = re.compile(
     rf"{_BACKUP}\Z",
     re.IGNORECASE,
 )
+_SECRET_CONFIG = re.compile(rf"(?:^|/)(?:\.?kube/config|\.docker/config\.json){_BACKUP}\Z", re.IGNORECASE)
 _EXAMPLE = re.compile(r"[._-](?:example|sample|template|dist)\Z")
 # YAML in these folders is a program or a template, whatever it is called.
 _YAML_PROGRAM = re.compile(r"(?:^|/)(?:\.(?:github|gitea|forgejo)/workflows|tasks|templates)/[^/]+\.ya?ml\Z")
@@ -60,7 +61,8 @@ _MOST_MIGRATION_BYTES = 100_000
 
 def is_secret_file(path: str) -> bool:
     """Return whether files of this name exist to hold credentials."""
-    return bool(_SECRET.search(path)) and not (_EXAMPLE.search(path) or _YAML_PROGRAM.search(path))
+    is_named_so = _SECRET_NAME.match(name_of(path)) or ("/config" in path.lower() and _SECRET_CONFIG.search(path))
+    return bool(is_named_so) and not (_EXAMPLE.search(path) or _YAML_PROGRAM.search(path))
 
 
 def is_other_code(path: str, data: bytes) -> bool:

@@ -5,7 +5,7 @@ A name or a word is not enough, since a wrong guess hides hand-written code from
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import splitext
 
 from clawsweep.repo.paths import folder_of
@@ -62,9 +62,13 @@ class VendorFolders:
 
     def __init__(self, paths: Collection[str]) -> None:
         self._paths = paths
+        self._outermost = cache(self._find_outermost)
 
     def holding(self, path: str) -> str | None:
         """Return the outermost such folder above the path, with a closing slash."""
+        return self._outermost(path[: path.rfind("/") + 1])
+
+    def _find_outermost(self, path: str) -> str | None:
         for match in _PACKAGE_FOLDER.finditer(path):
             if match["certain"] or self._holds_packages(path[: match.start()], match[0], path[match.end() :]):
                 return path[: match.end()]

@@ -40,6 +40,7 @@ _GENERATED_NAME = re.compile(
     r"(\.min\.(js|mjs|css)|\.(js|mjs|css)\.map|\.pb\.(go|cc|h|swift)|_pb2(_grpc)?\.pyi?|\.(g|Designer)\.cs)\Z"
 )
 _BUNDLE = re.compile(r"dist/.*\.(?:[cm]?js|css|html|d\.[cm]?ts)")
+_OUTPUT_FOLDERS = ("build/", ".build/", "dist/", "target/")
 _STATE_FILE = (
     r"(?:(?:features|findings|patches|runs|locks)/[^/]+\.json|reports/[^/]+\.md"
     r"|(?:project|dismissals)\.json|\.git(?:ignore|attributes))"
@@ -121,11 +122,12 @@ class Policy:
         is_bundle = _BUNDLE.fullmatch(path) and "package.json" in self.snapshot.paths
         if is_bundle and self._attributes(path).get(Skip.GENERATED, True):
             return Skip.GENERATED
-        return Skip.GENERATED if path.startswith(self._output_folders) or _GENERATED_NAME.search(name) else None
+        is_output = path.startswith(_OUTPUT_FOLDERS) and path.startswith(self._output_folders)
+        return Skip.GENERATED if is_output or _GENERATED_NAME.search(name) else None
 
     def excludes(self, path: str) -> bool:
         """Return whether the config, or the other side of the change under review, excludes the path."""
-        return self.configured.excludes(path) or any(matches(path) for matches in self.hidden)
+        return self.configured.excludes(path) or (bool(self.hidden) and any(each(path) for each in self.hidden))
 
     def is_code(self, path: str, data: bytes = b"") -> bool:
         """Return whether the file is source, a script, a build or deployment file, or SQL that holds no data."""
@@ -141,7 +143,7 @@ class Policy:
         files = self.snapshot
         return tuple(
             folder
-            for folder in ("build/", ".build/", "dist/", "target/")
+            for folder in _OUTPUT_FOLDERS
             if not any(path.startswith(folder) and files.tracks(path) for path in files.paths)
         )
 
@@ -168,6 +170,8 @@ class Policy:
 
     def marked(self, path: str) -> Skip | None:
         """Return the reason to skip a file that `.gitattributes` gives."""
+        if not self._marks:
+            return None
         attributes = self._attributes(path)
         return next((reason for reason in _ATTRIBUTES.values() if attributes.get(reason)), None)
 

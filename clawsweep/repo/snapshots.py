@@ -7,6 +7,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
@@ -254,17 +255,16 @@ class WorkTree(Folder):
 
     @cached_property
     def _listing(self) -> _Listing:
-        flags = ("-z", "-t", "--stage", "--cached", "--deleted", "--others", "--exclude-standard")
+        with ThreadPoolExecutor() as pool:  # each of the two walks the whole tree, on one core
+            others = pool.submit(self.git.fields, "ls-files", "-z", "--others", "--exclude-standard")
+            entries = self.git.fields("ls-files", "-z", "-t", "--stage", "--cached", "--deleted")
         tracked: dict[str, None] = {}
         tagged: dict[str, set[str]] = defaultdict(set)
-        for entry in self.git.fields("ls-files", *flags):
-            tag, rest = entry[0], entry[2:]
-            if tag == "?":
-                tagged[tag].add(rest)
-            elif rest.startswith(REGULAR_FILE):
-                tagged[tag].add(path := rest.partition("\t")[2])
+        for entry in entries:
+            if entry.startswith(REGULAR_FILE, 2):
+                tagged[entry[0]].add(path := entry.partition("\t")[2])
                 tracked[path] = None
-        untracked, skip_worktree = tagged["?"], frozenset(tagged["S"])
+        untracked, skip_worktree = set(others.result()), frozenset(tagged["S"])
         absent = {path for path in tagged["R"] | skip_worktree if not (self.root / path).is_file()}
         deleted = absent - skip_worktree
         files = frozenset(path for path in untracked if not path.endswith("/") and not (self.root / path).is_symlink())
