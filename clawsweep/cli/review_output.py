@@ -128,6 +128,9 @@ def print_outcome(
     if session.on_terminal:
         from clawsweep.output.terminal import make_console, print_whole_review
 
+        if "--provider" in outcome.run.args and outcome.run.usage.calls + outcome.run.coverage["cached"]:
+            flag = f" --provider {outcome.run.provider}"  # or the next command would go to another one
+            commands = {name: each + flag * each.startswith("clawsweep") for name, each in commands.items()}
         print_whole_review(make_console(session.color), session.workspace.root, outcome.run, findings, commands, notes)
     else:
         click.echo(f"{plain_review(outcome.run, findings, commands, notes)}\n\n{scalar_lines(result)}")

@@ -84,7 +84,7 @@ def _warning(workspace: Workspace, finding: Finding) -> str:
 def _find(workspace: Workspace, index: Index, finding: Finding) -> Location:
     if now := Locator(workspace, index).find(finding):
         return now
-    hint = f"Switch to its branch, or see `clawsweep revalidate --finding {finding.id}`."
+    hint = f"Switch to its branch or apply its patch, or see `clawsweep revalidate {finding.id}`."
     raise ClawsweepError(f"the code of {finding.id} is not here, or may not be shown to a model", Exit.USAGE, hint)
 
 

@@ -231,7 +231,8 @@ def unfinished_patch(workspace: Workspace, finding: Finding, *, commit: bool) ->
         return None
     judged = any(each.kind != "fix" and each.status and each.created_at > patch.created_at for each in finding.history)
     unvalidated = patch.proof == "unvalidated" and finding.status != "open"
-    uncommitted = commit and finding.status == "fixed" and not patch.git.local_commit
+    # A review of the commits, as by `ci`, reopens a finding whose patch is only in the work tree.
+    uncommitted = commit and (finding.status == "fixed" or finding.code_changed) and not patch.git.local_commit
     return patch if (not judged or unvalidated or uncommitted) and is_in_tree(workspace, patch) else None
 
 

@@ -48,6 +48,7 @@ _WITHHELD_VARIABLE = re.compile(
 )
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
 _MOST_NAMED = 100
+_NO_CHECKS = "There is no command to check it with. Run `clawsweep init`, and set commands.test in its file."
 
 
 class CommandFailed(Rejected):
@@ -91,7 +92,7 @@ class Trial:
                 raise CommandFailed("passes without the fix, so the new test proves nothing", runs[own[0]].result)
         red = [check for check in (*own, *others) if not self._holds(check, own=check in own)]
         red += [check for check in own if not self._holds(check, own=True)]  # runs only if a formatter changed it
-        proof: tuple[Proof, str] = "unvalidated", "There is no command to check it with."
+        proof: tuple[Proof, str] = "unvalidated", _NO_CHECKS
         if red:
             proof = "unvalidated", f"`{mask(red[0].command)}` fails both with and without the patch."
         elif own or others:

@@ -155,6 +155,8 @@ def print_status(console: Console, findings: Sequence[Finding], scope: Scope, co
         console.print(f"{plural(len(unresolved), 'open finding')}: {split}.{waiting}")
     elif not scope.warnings:
         console.print("No open findings.")
+    elif scope.run:
+        console.print("No finding is open in the code that is here, which is not all reviewed.")
     _print_scope(console, scope, scope.brief)
     console.print(Text.assemble("Next: ", (command, "green")))
 

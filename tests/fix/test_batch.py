@@ -135,3 +135,13 @@ def test_a_patch_whose_finding_is_not_fixed_is_not_committed(quick, agent):
     agent.reply(verdicts("uncertain"), having="verdicts")
     assert "is not committed, since its finding is uncertain" in quick.run(*FIX, "--commit").stderr
     assert quick.git("rev-parse", "HEAD") == head
+
+
+def test_a_gate_between_a_fix_and_its_commit_does_not_stand_in_the_way(project):
+    project.branch({"calc.py": "def f():\n    return 1\n"}, {"calc.py": "def f():\n    return 2  # TODO_BUG\n"})
+    finding = project.json("review", *MOCK)["items"][0]["id"]
+    assert "commands.test" in project.json("fix", finding, *MOCK)["proofNote"]
+    project.run("ci", "--fail-on", "high", *MOCK, status=9)
+    project.run("fix", finding, "--commit", *MOCK)
+    assert len(attempts(project)) == 1 and project.git("status", "--porcelain") == ""
+    project.run("ci", "--fail-on", "high", *MOCK)
