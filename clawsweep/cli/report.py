@@ -47,5 +47,7 @@ def command(output: Path | None, form: Format | None, **filters: Any) -> None:
         click.echo(escape.line(f"Wrote {plural(count, 'finding')} to {output}."))
     elif form == "markdown" and session.plain and not session.json:
         click.echo(f"markdown: {text}{counts}")
+    elif output and form != "markdown":
+        click.echo(counts)
     else:
-        click.echo(counts if output and form != "markdown" else text.rstrip("\n"))
+        click.echo(text, nl=not text.endswith("\n"))

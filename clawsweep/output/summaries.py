@@ -9,8 +9,6 @@ from clawsweep.state.features import Feature
 from clawsweep.state.findings import Evidence, Finding
 from clawsweep.text import json_text
 
-_EVIDENCE_FIELDS = set(Evidence.model_fields)
-
 
 def json_report(report: Report) -> str:
     content = report_object(report)
@@ -38,7 +36,7 @@ def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]
         "triage": finding.triage_class,
         "status": finding.status,
         "feature": {"id": finding.feature_id, "title": feature.title if feature else None},
-        "evidence": [one.model_dump(include=_EVIDENCE_FIELDS) for one in finding.evidence],
+        "evidence": [_evidence_summary(one) for one in finding.evidence],
         "reasoning": finding.reasoning,
         "recommendation": finding.recommendation,
         "reproduction": finding.reproduction,
@@ -53,4 +51,14 @@ def finding_summary(finding: Finding, feature: Feature | None) -> dict[str, Any]
         "linter": finding.linter,
         "dispute": finding.dispute,
         "next": f"clawsweep show --finding {finding.id}",
+    }
+
+
+def _evidence_summary(evidence: Evidence) -> dict[str, Any]:
+    return {
+        "path": evidence.path,
+        "startLine": evidence.start_line,
+        "endLine": evidence.end_line,
+        "symbol": evidence.symbol,
+        "quote": evidence.quote,
     }
