@@ -18,9 +18,10 @@ from clawsweep.source.call_rules import CONSTRUCTOR, CallRules
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.resolve import Resolver
+from clawsweep.source.resolve.constructors import is_constructor
 from clawsweep.source.resolve.guesses import points_to_owner
 from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
-from clawsweep.source.resolve.types import has_body
+from clawsweep.source.resolve.types import first_type, has_body
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
 
 _MOST_FUNCTIONS = 300
@@ -134,7 +135,7 @@ class _Callers:
 
     def _misfit(self, user: SourceFile, use: Use) -> Break | None:
         reached = [one for one in self._means_target(self._now, user, use) if one.symbol.kind != "type"]
-        if not reached or self._may_have_unseen_overloads(use):
+        if not reached or self._may_have_unseen_overloads(use) or self._may_reach_another_constructor(user, use):
             return None
         if self._rules.overloads:
             owners = {owner_name(one.symbol) for one in reached}
@@ -155,10 +156,26 @@ class _Callers:
             not lineage.closed or any(type_may_supply(one, self.name) for one in lineage.types)
         )
 
+    def _may_reach_another_constructor(self, user: SourceFile, use: Use) -> bool:
+        """Says whether a subtype that the call goes through may get its constructor from a library or a decorator."""
+        if not (self._rules.constructor and is_constructor(self.target)):
+            return False
+        is_chained = use.name in self._rules.constructor_calls
+        plain = use._replace(qualifier="")
+        subtype = self._now.receiver(user, plain) if is_chained else first_type(self._now.meaning(user, use))
+        if subtype is None or subtype == (owner := self._now.owner(self.target)):
+            return False
+        lineage, above = self._now.lineage(subtype), self._now.lineage(owner).types if owner else []
+        between = (one for one in lineage.types[is_chained:] if one not in above)
+        return (self._rules.dynamic and not lineage.closed) or any(
+            type_may_supply(one, CONSTRUCTOR) or _is_decorated(one) for one in between
+        )
+
     def _objection(self, declared: Declared, use: Use) -> str | None:
         assert use.arguments is not None
         signature, (positional, keywords) = _signature(declared), use.arguments
         through_type = WORD.findall(use.qualifier)[-1:] in ([owner_name(declared.symbol)], ["Self"], ["cls"])
+        through_type |= use.name == self._rules.constructor and use.qualifier not in self._rules.selves
         if signature.has_receiver and through_type and not use.qualifier.endswith(")"):
             positional = max(positional - 1, 0)
         if keywords and self._rules.keywords_make_a_hash and all(one.positional for one in signature.parameters):
@@ -172,7 +189,7 @@ def _can_break(function: ChangedFunction, rules: CallRules) -> bool:
     if max(len(function.old), len(function.new)) > _MOST_OVERLOADS or (symbol.kind == "type" and not rules.modules):
         return False
     if not (function.new and function.new_file):
-        return symbol.name not in (rules.constructor, owner_name(symbol))
+        return not is_constructor(Declared(function.old_file, symbol))
     new = [_signature(Declared(function.new_file, one)) for one in function.new]
     old = (_signature(Declared(function.old_file, one)) for one in function.old)
     takes_all_it_took = ANYTHING in new or all(any(_extends(one, earlier) for one in new) for earlier in old)
@@ -193,6 +210,11 @@ def _extends(new: Signature, old: Signature) -> bool:
 def _signature(declared: Declared) -> Signature:
     file, symbol = declared
     return file.calls.signature(symbol) if file.calls and symbol.kind == "function" else ANYTHING
+
+
+def _is_decorated(declared: Declared) -> bool:
+    file, symbol = declared
+    return bool(re.search(r"(?m)^\s*@", file.raw_lines(symbol.start, symbol.line)))
 
 
 def _is_foreseen(user: SourceFile, line: int) -> bool:

@@ -64,6 +64,9 @@ def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
             yield from around_use(
                 one.file, one.line, top - min(place, 25), f"uses {name}, {edit.value}", exact=one.exact, whole=whole
             )
+            # A method that hands on to the one it overrides will probably need the same parameters.
+            if one.exact and (caller := one.file.symbol_at(one.line)) and caller.name == symbol.name:
+                yield Snippet(top - min(place, 25), one.file, caller.line, min(caller.header_end, caller.line + 12))
         if len(exact) > most and not is_mild:
             subject.unit.notes.append(f"{name} has at least {len(exact) - most} more uses than are shown.")
 

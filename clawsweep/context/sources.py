@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from clawsweep.changes.units import Unit
-from clawsweep.context import changed_together, dependencies, dependents, leftovers
+from clawsweep.context import changed_together, dependencies, dependents, leftovers, lookalikes, new_members
 from clawsweep.context.snippets import BROKEN_USE, CALLER, LEAST, Snippet
 from clawsweep.context.subject import Subject
 from clawsweep.source.index import Index
@@ -22,9 +22,13 @@ SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     dependents.overrides_and_twins,
     dependents.importers_of_a_moved_file,
     dependents.uses_in_other_languages,
+    new_members.implementations_that_lack_a_method,
+    new_members.lists_that_lack_a_value,
+    new_members.calls_that_lack_a_field,
     leftovers.unresolved_mentions,
     leftovers.vanished_words,
     leftovers.outdated_documents,
+    lookalikes.lines_like_the_replaced,
     changed_together.files_changed_together,
 )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from clawsweep.changes.changed_symbols import Edit, Touched, touched_symbols
 from clawsweep.changes.units import Unit
@@ -16,6 +17,7 @@ from clawsweep.source.resolve.guesses import is_common, is_distinctive
 from clawsweep.source.resolve.meanings import owner_name
 
 _MOST_USES = 300
+_MOST_REPLACED = 12
 
 
 class Subject:
@@ -72,6 +74,17 @@ class Subject:
         return sorted(words - self.index.once((WORD, new), lambda: set(WORD.findall(new.text))))[:20]
 
     @cached_property
+    def replaced(self) -> dict[str, list[str]]:
+        """Some lines of product code that the unit rewrites or removes, each with the words to find its likes by."""
+        old, new = self.unit.file.old, self.unit.file.new
+        if not (old and new and old.language) or old is new or self.is_test:
+            return {}
+        kept = {new.raw_lines(line, line).strip() for line in self.unit.added}
+        texts = (old.raw_lines(line, line).strip() for line in self.unit.removed if line not in old.import_lines)
+        code = (text for text in texts if text not in kept and not COMMENT.match(text))
+        return dict(islice(((text, words) for text in code if (words := _telling_words(text))), _MOST_REPLACED))
+
+    @cached_property
     def removed_names(self) -> set[str]:
         """The distinctive names of the symbols that the unit removes from product code."""
         removed = (one.symbol for one in self.touched if one.edit is Edit.REMOVED and not self.is_test)
@@ -80,6 +93,7 @@ class Subject:
     def names_to_search(self) -> set[str]:
         """Returns the names that the sources of context will probably search for, so that one search serves all."""
         names = {*self.vanished, *(name for one in self.touched for name in (one.symbol.name, owner_name(one.symbol)))}
+        names.update(word for words in self.replaced.values() for word in words)
         file = self.unit.file.new
         if file and file.language:
             names.update(use.name for use in (*self.used, *self.dropped, *self.nearby) if not is_common(use.name))
@@ -97,6 +111,12 @@ class Subject:
 def in_test(file: SourceFile, line: int) -> bool:
     """Says whether a line belongs to a test."""
     return is_test(file.path) or any(one.kind == "block" and one.name == "tests" for one in file.enclosing(line))
+
+
+def _telling_words(line: str) -> list[str]:
+    """Returns the first few names of several words on a line, or else its longest word if that is not short."""
+    words = [word for word in dict.fromkeys(WORD.findall(line[:300])) if len(word) > 5 and not is_common(word)]
+    return [word for word in words if is_distinctive(word)][:4] or sorted(words, key=len)[-1:]
 
 
 def _worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]:

@@ -91,6 +91,7 @@ class CallRules:
     supers: frozenset[str] = frozenset({"super"})
     implicit_self: bool = False  # a bare name can mean a method
     constructor: str = ""  # where it does not bear the name of its type
+    constructor_calls: frozenset[str] = frozenset()  # the words by which one constructor calls another
     makers: frozenset[str] = frozenset()  # undeclared methods of a type that return an instance of it
     wrappers: frozenset[str] = frozenset()  # generic types that have the members of their argument
     containers: frozenset[str] = frozenset()  # generic types that hold their first argument, whoever declares them

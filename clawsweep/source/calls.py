@@ -218,7 +218,8 @@ class Calls:
 
     def _use(self, node: Node, name: str) -> Use | None:
         captures = self.about("name", node)
-        if "parameters" in captures or self.about("variable", node) or not _IDENTIFIER.fullmatch(node.type):
+        is_name = _IDENTIFIER.fullmatch(node.type) or "arguments" in captures  # a keyword can be called, as `super` is
+        if "parameters" in captures or self.about("variable", node) or not is_name:
             return None
         qualifier = self.text(captures["qualifier"][0]) if "qualifier" in captures else self._qualifier(node, name)
         if not captures and not qualifier and (node.type in _KEYS or self.is_marked("label", node)):

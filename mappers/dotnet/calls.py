@@ -25,6 +25,7 @@ RULES = {
         has_globals=False,
         provided=words("ToString Equals GetHashCode GetType MemberwiseClone ReferenceEquals nameof"),
         supers=words("base"),
+        constructor_calls=words("base this"),
         implicit_self=True,
         wrappers=words("Task ValueTask Nullable"),
         scattered_members=True,

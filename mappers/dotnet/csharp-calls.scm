@@ -10,6 +10,7 @@
   function: [(identifier) @name (member_access_expression expression: _ @qualifier name: (identifier) @name)]
   arguments: (_) @arguments)
 (object_creation_expression type: (identifier) @name arguments: (_) @arguments)
+(constructor_initializer ["base" "this"] @name (argument_list) @arguments)
 (argument name: (_) @key) @keyword
 (base_list (_) @base)
 (invocation_expression function: [(generic_name (identifier) @name) (member_access_expression expression: _ @qualifier name: (generic_name (identifier) @name))] arguments: (_) @arguments)

@@ -24,6 +24,7 @@ _JAVA = CallRules(
     has_globals=False,
     provided=words("toString equals hashCode clone copy values valueOf name ordinal compareTo wait notify"),
     implicit_self=True,
+    constructor_calls=words("super this"),
     overloads=True,
     marks_overrides=True,
     type_suppliers=(

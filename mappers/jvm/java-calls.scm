@@ -5,6 +5,7 @@
 (method_invocation object: (_) @qualifier name: (_) @name arguments: (_) @arguments)
 (method_invocation !object name: (_) @name arguments: (_) @arguments)
 (object_creation_expression type: [(type_identifier) @name (generic_type (type_identifier) @name)] arguments: (_) @arguments)
+(explicit_constructor_invocation constructor: (_) @name arguments: (_) @arguments)
 (object_creation_expression (class_body) @foreign)
 (superclass (_) @base)
 (type_list (_) @base)

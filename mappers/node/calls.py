@@ -61,6 +61,7 @@ _TYPED = CallRules(
     marks_module=r"\b(import|exports?|require)\b",
     provided=words(_GLOBALS) | words("console JSON Math Object Array Date Error Number String process window document"),
     constructor="constructor",
+    constructor_calls=words("super"),
     wrappers=words("Promise Readonly Partial Required NonNullable Awaited Pick Omit"),
     structural=True,
     dynamic=True,

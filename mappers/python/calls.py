@@ -74,6 +74,7 @@ RULES = {
         provided=frozenset(dir(builtins)),
         selves=words("self cls"),
         constructor="__init__",
+        constructor_calls=words("__init__"),
         wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
         dynamic=True,
         type_suppliers=(

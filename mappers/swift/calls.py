@@ -14,6 +14,7 @@ RULES = {
         selves=words("self Self"),
         implicit_self=True,
         constructor="init",
+        constructor_calls=words("init"),
         scattered_members=True,
         extends_libraries=True,
         overloads=True,

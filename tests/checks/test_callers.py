@@ -444,7 +444,101 @@ func run(store: Store) {
 }
 """
 
+CONSTRUCTORS = """
+--- shape.py
+class Shape:
+    def __init__(self, name[[|, size]]): ...
+class Tag:
+    def __init__(self, name[[, size=1|]]): ...
+class Other:
+    def __init__(self, name): ...
+--- kinds.py
+from dataclasses import dataclass
+from library import Widget
+from shape import Other, Shape, Tag
+class Heir(Shape): ...
+class Label(Tag): ...
+class Grandchild(Heir): ...
+class Circle(Heir):
+    def __init__(self, radius):
+        super().__init__("circle")  # BREAKS
+        super().draw()
+class Square(Shape):
+    def __init__(self):
+        Shape.__init__(self, "square")  # BREAKS
+class Badge(Label):
+    def __init__(self):
+        Label.__init__(self, "badge")
+class Apart(Other):
+    def __init__(self):
+        super().__init__("apart")
+class Mixed(Widget, Shape):
+    def __init__(self):
+        super().__init__("mixed")
+class Shown(Widget, Shape): ...
+@dataclass
+class Record(Shape):
+    name: str
+--- app.py
+from kinds import Circle, Grandchild, Heir, Record, Shown
+Heir("heir")  # BREAKS
+Grandchild("grandchild")  # BREAKS
+Circle(1), Record("record"), Shown("shown"), Heir("heir", 2)
+--- Shape.php
+<?php
+class Shape { public function __construct($name[[|, $size]]) {} }
+--- Heir.php
+<?php
+class Heir extends Shape {}
+class Circle extends Shape {
+  public function __construct($radius) {
+    parent::__construct('circle'); // BREAKS
+  }
+}
+new Heir('heir'); // BREAKS
+new Circle(1);
+--- Shape.java
+class Shape {
+  Shape(String name[[|, int size]]) {}
+  Shape() {
+    this("none"); // BREAKS
+  }
+}
+--- Circle.java
+class Circle extends Shape {
+  Circle(String name) {
+    super(name); // BREAKS
+  }
+  Circle(int size) {
+    super();
+  }
+  Circle() {
+    this("circle");
+  }
+}
+--- Shape.cs
+class Shape { public Shape(string name[[|, int size]]) {} }
+--- Circle.cs
+class Circle : Shape {
+  public Circle(string name) : base(name) {} // BREAKS
+  public Circle() : this("circle") {}
+}
+--- shape.ts
+export class Shape { constructor(name: string[[|, size: number]]) {} }
+--- circle.ts
+import { Shape } from "./shape";
+export class Heir extends Shape {}
+export class Circle extends Shape {
+  constructor(radius: number) {
+    super("circle"); // BREAKS
+  }
+}
+new Heir("heir"); // BREAKS
+new Circle(1);
+"""
+
 REPOSITORIES = {
+    "constructors": CONSTRUCTORS,
     "python": PYTHON,
     "node": NODE,
     "go": GO,

@@ -16,6 +16,7 @@ from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import language_of
 from clawsweep.source.outline import Symbol
+from clawsweep.source.resolve.constructors import heirs_of_constructor, is_constructor
 from clawsweep.source.resolve.declarations import Declarations, can_see, is_member, shared_folders
 from clawsweep.source.resolve.expressions import Step, steps_of
 from clawsweep.source.resolve.guesses import guess, is_distinctive
@@ -148,7 +149,9 @@ class Resolver:
             if name in one.path[-1:]
             or (one.path[-1:] in ((), (DEFAULT_EXPORT,)) and set(WORD.findall(one.module)).intersection(others))
         ]
-        return [use for each in dict.fromkeys([name, *aliases, *others]) for use in uses_of(user, each)]
+        uses = [use for each in dict.fromkeys([name, *aliases, *others]) for use in uses_of(user, each)]
+        chaining = sorted(user.rules.constructor_calls) if user.rules and is_constructor(Declared(file, symbol)) else ()
+        return [*uses, *(use for word in chaining for use in uses_of(user, word) if use.called)]
 
     def meaning(self, file: SourceFile, use: Use) -> Meaning:
         """Returns what a use stands for, without guessing."""
@@ -178,9 +181,13 @@ class Resolver:
             return methods
         if not use.called or (made := first_type(found)) is None or made.file.rules is None:
             return list(found.declared)
+        return [*found.declared, *self.member(made, made.file.rules.constructor or made.symbol.name)]
+
+    def member(self, owner: Declared, name: str) -> list[Declared]:
+        """Returns what a type declares or inherits under a name."""
         with self.index.lock:
-            constructors = self._names.types.member(made, made.file.rules.constructor or made.symbol.name)
-        return [*found.declared, *(constructors.declared if isinstance(constructors, Found) else ())]
+            found = self._names.types.member(owner, name)
+        return list(found.declared) if isinstance(found, Found) else []
 
     def receiver(self, file: SourceFile, use: Use) -> Declared | None:
         """Returns the type of what a method is called on."""
@@ -231,8 +238,7 @@ class Resolver:
 
     def written_name(self, file: SourceFile, symbol: Symbol) -> str:
         """Returns the name by which a symbol is used, which for a constructor is that of its type."""
-        is_constructor = file.rules and symbol.name == file.rules.constructor
-        return (owner_name(symbol) if is_constructor else "") or symbol.name
+        return (owner_name(symbol) if is_constructor(Declared(file, symbol)) else "") or symbol.name
 
     def _methods_behind(self, field: Declared) -> list[Declared]:
         """Returns the inherited methods that have a field's name, in a language where the field does not hide them."""
@@ -279,8 +285,10 @@ class Resolver:
         return None
 
     def _other_names(self, declared: Declared) -> list[str]:
-        """Returns the names under which modules pass a symbol on, and for a default export the name of its file."""
+        """Returns the other names of a symbol: re-exports, a default export's file, or the heirs of a constructor."""
         file, symbol = declared
+        if file.rules and symbol.name == file.rules.constructor:
+            return self.index.once((heirs_of_constructor, declared), lambda: heirs_of_constructor(self.index, declared))
         if not (file.rules and file.rules.modules) or is_member(declared):
             return []
         renamed = re.compile(rf"\b{re.escape(symbol.name)} as (\w+)")
@@ -303,8 +311,8 @@ class Resolver:
         agreement = {
             one: sum(word in f"{one.file.path} {self.declarations.full_name(one)}" for word in outer) for one in owners
         }
-        members = (self._names.types.member(one, name) for one in owners if agreement[one] == max(agreement.values()))
-        if found := [one for member in members if isinstance(member, Found) for one in member.declared]:
+        closest = (one for one in owners if agreement[one] == max(agreement.values()))
+        if found := [one for owner in closest for one in self.member(owner, name)]:
             return found
         paths = self.declarations.declarers(name)
         found = [one for one in self.declarations.in_files(paths, name, holder) if owner_name(one.symbol) == holder]

@@ -1,0 +1,66 @@
+"""A source of context for an edit that may be needed in more places: the lines that read like those it replaced."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from clawsweep.context.snippets import ESSENTIAL, GUESS_DISCOUNT, Snippet, around_use
+from clawsweep.context.subject import Subject
+from clawsweep.repo.grep import Hit
+from clawsweep.repo.policy import is_test
+from clawsweep.source.languages import language_of
+from clawsweep.source.resolve import COMMENT
+from clawsweep.source.resolve.declarations import can_see, shared_folders
+from clawsweep.source.resolve.guesses import is_distinctive
+
+_TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
+_COPY = 0.75  # the share of their tokens that two copies of a line have in common
+_FEWEST_TOKENS = 4  # shorter lines are alike by chance
+_RARE = 12  # lines that hold a word
+_MOST_LINES = 200
+_MOST_SHOWN = 3
+
+
+def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
+    """Yields the lines of product code that are more like a line which the unit replaced than like its new lines."""
+    unit, index = subject.unit, subject.index
+    if not (subject.replaced and (new := unit.file.new)):
+        return
+    added = [_tokens(new.raw_lines(line, line)) for line in unit.added[:_MOST_LINES]]
+    likeness: dict[Hit, float] = {}
+    for text, words in subject.replaced.items():
+        for word, hits in index.mentions(words).items():
+            for hit in hits if len(hits) <= _MOST_LINES else ():
+                share = _likeness(_tokens(text), _tokens(hit.text))
+                is_copy = share >= _COPY and len(_tokens(text)) >= _FEWEST_TOKENS
+                if is_copy or (len(hits) <= _RARE and _shares_another_name(text, hit.text, word)):
+                    likeness[hit] = max(share, likeness.get(hit, 0))
+    left = (
+        (file, hit)
+        for hit in sorted(likeness, key=lambda hit: (-likeness[hit], -shared_folders(new.path, hit.path)))
+        if not (is_test(hit.path) or COMMENT.match(hit.text))
+        and can_see(new.language, language_of(hit.path))
+        and all(_likeness(tokens, _tokens(hit.text)) <= likeness[hit] for tokens in added)
+        and _tokens(hit.text) not in added
+        and (file := index.file(hit.path))
+        and hit.line not in file.import_lines
+        and not (file is new and (hit.line in unit.shown or hit.line in unit.file.added))
+    )
+    for place, (file, hit) in zip(range(_MOST_SHOWN), left, strict=False):
+        rank = ESSENTIAL + GUESS_DISCOUNT - 10 * place
+        yield from around_use(file, hit.line, rank, "reads like a line that the change replaced", exact=False)
+
+
+@lru_cache(4096)
+def _tokens(line: str) -> frozenset[str]:
+    return frozenset(_TOKEN.findall(line[:300]))
+
+
+def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)
+
+
+def _shares_another_name(replaced: str, line: str, word: str) -> bool:
+    """Says whether two lines that hold a word also share a name of several words, or call the same function."""
+    shared = _tokens(replaced) & _tokens(line) - {word}
+    return any(is_distinctive(name) or (len(name) > 5 and f"{name}(" in replaced) for name in shared)

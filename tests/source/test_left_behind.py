@@ -1,0 +1,145 @@
+"""Context for what should have changed too. `[[old|new]]` is what the branch rewrites, and SHOWN marks a file."""
+
+import re
+
+import pytest
+
+from tests.checks.test_callers import side
+from tests.source.test_context import context_of
+
+NEW_METHODS = """
+--- store.go
+package p
+type Store interface {
+	Load(key string) int
+	Size() int[[|
+	Delete(key string)]]
+}
+--- memory.go
+package p // SHOWN
+type Memory struct{}
+func (m Memory) Load(key string) int { return 1 }
+func (m Memory) Size() int { return 1 }
+--- box.go
+package p
+type Box struct{}
+func (b Box) Size() int { return 1 }
+--- Store.java
+interface Store {
+  int load(String key);[[|
+  void delete(String key);]]
+}
+--- Memory.java
+class Memory implements Store { // SHOWN
+  public int load(String key) { return 1; }
+}
+--- store.py
+class Store:
+    def load(self): ...[[|
+    @abstractmethod
+    def delete(self):
+        raise NotImplementedError]]
+--- memory.py
+from store import Store  # SHOWN
+class Memory(Store):
+    def load(self): ...
+--- store.ex
+defmodule Store do
+  @callback load(term) :: term[[|
+  @callback delete(term) :: :ok]]
+end
+--- memory.ex
+defmodule Memory do # SHOWN
+  @behaviour Store
+  def load(key), do: key
+end
+"""
+NEW_VALUES = """
+--- state.py
+class State(Enum):
+    OPEN = 1
+    SHUT = 2[[|
+    HELD = 3]]
+--- labels.py
+from state import State  # SHOWN
+LABELS = {State.OPEN: "o", State.SHUT: "s"}
+--- door.py
+from state import State
+def is_open(state):
+    return state is State.OPEN
+class Valve(Enum):
+    OPEN = 1
+    SHUT = 2
+BOTH = [Valve.OPEN, Valve.SHUT]
+--- State.java
+enum State {
+  OPEN,
+  SHUT,[[|
+  HELD,]]
+}
+--- Labels.java
+class Labels { // SHOWN
+  int label(State state) {
+    switch (state) { case OPEN: return 1; case SHUT: return 2; default: return 0; }
+  }
+}
+--- state.go
+package p
+const (
+	StateOpen = iota
+	StateShut[[|
+	StateHeld]]
+)
+--- labels.go
+package p // SHOWN
+var labels = map[int]string{StateOpen: "o", StateShut: "s"}
+--- job.py
+@dataclass
+class Job:
+    title: str[[|
+    owner: str]]
+--- queue.py
+from job import Job  # SHOWN
+def make():
+    return Job("x")
+"""
+CONSTRUCTORS = """
+--- Shape.swift
+class Shape {
+  init(name: String[[|, size: Int]]) {}
+}
+--- Circle.swift
+class Circle: Shape { // SHOWN
+  init() { super.init(name: "circle") }
+}
+"""
+COPIES = """
+--- orders.py
+def last_page(rows, page_size):
+    return [[len(rows) // page_size|ceil(len(rows) / page_size)]]
+--- users.py
+def pages(rows, page_size):  # SHOWN
+    return len(rows) // page_size
+--- export.py
+def limit(page_size):
+    return min(page_size, 10)
+--- tests/test_users.py
+def pages(rows, page_size):
+    return len(rows) // page_size
+"""
+CASES = {"new methods": NEW_METHODS, "new values": NEW_VALUES, "constructors": CONSTRUCTORS, "copies": COPIES}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_exactly_the_files_that_may_need_the_change_too_are_shown(project, name):
+    before, after = side(CASES[name], 1), side(CASES[name], 2)
+    shown = set(re.findall(r"(?m)^## (\S+)", context_of(project, before, after)))
+    unchanged = {path for path in after if after[path] == before[path]}
+    assert shown & unchanged == {path for path in after if "SHOWN" in after[path]}
+
+
+def test_a_type_that_has_the_new_method_is_not_said_to_lack_it(project):
+    before, after = side(NEW_METHODS, 1), side(NEW_METHODS, 2)
+    after["Memory.java"] = before["Memory.java"].replace("1; }", "1; }\n  public void delete(String key) {}")
+    after["Disk.java"] = before["Disk.java"] = after["Memory.java"].replace("Memory", "Disk")
+    assert "## Disk.java (overrides Store.delete)\n" in context_of(project, before, after)
