@@ -15,24 +15,26 @@ from clawsweep.source.resolve.guesses import is_distinctive
 
 _TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
 _COPY = 0.75  # the share of their tokens that two copies of a line have in common
-_FEWEST_TOKENS = 4  # shorter lines are alike by chance
+_SHORT, _LONG = 5, 9  # tokens; a shorter line is alike by chance
 _RARE = 12  # lines that hold a word
-_MOST_LINES = 200
+_IDIOM = 30  # a short line whose word is on more lines than this is only how the project writes things
+_MOST_COMPARED = 400
+_MOST_ADDED = 200
 _MOST_SHOWN = 3
 
 
 def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
     """Yields the lines of product code that are more like a line which the unit replaced than like its new lines."""
     unit, index = subject.unit, subject.index
-    if not (subject.replaced and (new := unit.file.new)):
+    if not (subject.replaced and unit.added and (new := unit.file.new)):
         return
-    added = [_tokens(new.raw_lines(line, line)) for line in unit.added[:_MOST_LINES]]
+    added = [_tokens(new.raw_lines(line, line)) for line in unit.added[:_MOST_ADDED]]
     likeness: dict[Hit, float] = {}
     for text, words in subject.replaced.items():
         for word, hits in index.mentions(words).items():
-            for hit in hits if len(hits) <= _MOST_LINES else ():
+            for hit in hits if len(hits) <= _MOST_COMPARED else ():
                 share = _likeness(_tokens(text), _tokens(hit.text))
-                is_copy = share >= _COPY and len(_tokens(text)) >= _FEWEST_TOKENS
+                is_copy = share >= _COPY and len(_tokens(text)) >= (_SHORT if len(hits) <= _IDIOM else _LONG)
                 if is_copy or (len(hits) <= _RARE and _shares_another_name(text, hit.text, word)):
                     likeness[hit] = max(share, likeness.get(hit, 0))
     left = (

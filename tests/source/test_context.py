@@ -147,6 +147,16 @@ def test_a_call_reaches_the_method_of_a_distant_base_behind_a_field_of_its_name(
     assert "return 7" in context and "a guess" not in context
 
 
+def test_a_call_reaches_the_extension_method_behind_a_property_of_its_name(project):
+    before = {
+        "Page.cs": "class Page {\n  public bool Wide { get; set; }\n}\n",
+        "Fluent.cs": "static class Fluent {\n  public static Page Wide(this Page page) { return null; }\n}\n",
+    }
+    app = "class App {\n  Page Make(Page page) {\n    return page.Wide();\n  }\n}\n"
+    context = context_of(project, before, {"App.cs": app})
+    assert "return null" in context and "a guess" not in context
+
+
 def test_a_spec_among_the_main_sources_is_no_test():
     assert not is_test("poet/src/jvmMain/kotlin/FileSpec.kt") and not is_test("src/main/java/TypeSpec.java")
     assert is_test("checks/FileSpec.kt") and is_test("src/test/kotlin/FileSpec.kt")

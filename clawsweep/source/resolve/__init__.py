@@ -241,13 +241,16 @@ class Resolver:
         return (owner_name(symbol) if is_constructor(Declared(file, symbol)) else "") or symbol.name
 
     def _methods_behind(self, field: Declared) -> list[Declared]:
-        """Returns the inherited methods that have a field's name, in a language where the field does not hide them."""
+        """Returns the inherited and extension methods of a field's name, where the field does not hide them."""
         file, symbol = field
         if symbol.kind != "value" or not (file.rules and file.rules.overloads) or not (owner := self.owner(field)):
             return []
-        bases = self.lineage(owner).types[1:]
+        lineage, name = self.lineage(owner), symbol.name
         with self.index.lock:
-            members = [one for home, base in bases for one in self.declarations.at(home, base.qualified, symbol.name)]
+            members = [
+                one for home, base in lineage.types[1:] for one in self.declarations.at(home, base.qualified, name)
+            ]
+            members += self._names.types.added_members(lineage, name) if file.rules.extends_libraries else []
         return [one for one in members if one.symbol.kind == "function"]
 
     def _extension(self, place: Place, name: str) -> Found | None:

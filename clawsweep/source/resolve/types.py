@@ -139,7 +139,7 @@ class Types:
                 break
         is_open = rules and (rules.scattered_members or rules.extends_libraries)
         if rules and is_open and (not found or (rules.has_prototypes and not has_body(found[0]))):
-            found += [one for one in self._added_members(lineage, name) if one not in found]
+            found += [one for one in self.added_members(lineage, name) if one not in found]
         if found:
             return Found(tuple(found))
         return Unresolved.UNKNOWN if lineage.closed else Unresolved.UNSEEN
@@ -152,7 +152,7 @@ class Types:
         qualified = f"{symbol.qualified}.{name}"
         return [Declared(file, Symbol(name, qualified, "value", at, at, at, at, local=False)) for at in lines[:1]]
 
-    def _added_members(self, lineage: Lineage, name: str) -> list[Declared]:
+    def added_members(self, lineage: Lineage, name: str) -> list[Declared]:
         """Returns the members that other files, or extension functions, add to a type."""
         declarations = self._declarations
         for owner in lineage.types:
