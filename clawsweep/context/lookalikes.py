@@ -17,6 +17,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
 _COPY = 0.75  # the share of their tokens that two copies of a line have in common
 _SHORT, _LONG = 5, 9  # tokens; a shorter line is alike by chance
 _RARE = 12  # lines that hold a word
+_RARE_IF_DROPPED = 60  # the change may be moving away from it
 _IDIOM = 30  # a short line whose word is on more lines than this is only how the project writes things
 _MOST_COMPARED = 400
 _MOST_ADDED = 200
@@ -32,10 +33,11 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
     likeness: dict[Hit, float] = {}
     for text, words in subject.replaced.items():
         for word, hits in index.mentions(words).items():
+            is_rare = len(hits) <= (_RARE if any(word in tokens for tokens in added) else _RARE_IF_DROPPED)
             for hit in hits if len(hits) <= _MOST_COMPARED else ():
                 share = _likeness(_tokens(text), _tokens(hit.text))
                 is_copy = share >= _COPY and len(_tokens(text)) >= (_SHORT if len(hits) <= _IDIOM else _LONG)
-                if is_copy or (len(hits) <= _RARE and _shares_another_name(text, hit.text, word)):
+                if is_copy or (is_rare and _shares_another_name(text, hit.text, word)):
                     likeness[hit] = max(share, likeness.get(hit, 0))
     left = (
         (file, hit)
