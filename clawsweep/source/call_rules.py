@@ -75,6 +75,7 @@ class CallRules:
     modules: type[Modules] | None = None
     export_prefixes: tuple[str, ...] = ()  # symbols with these in front belong to the module itself
     marks_module: str = ""  # if set, a file that this does not match shares its names with other such files
+    keeps_in: Callable[[str, str], bool] = lambda text, name: False  # a module does not export a name that it declares
     package: str = NOTHING  # captures the namespace of a whole file
     shared_import: str = ""  # the word that starts an import which holds for every file
     nested_namespaces: bool = False  # code sees the names of the namespaces around its own

@@ -48,6 +48,11 @@ def _exports(text: str) -> Iterator[Binding]:
             yield from [Binding(local, (name,), relative=True)] if local != name else []
 
 
+def _keeps_in(text: str, name: str) -> bool:
+    before = r"(?:\w+[\s*]+){0,4}|(?:\w+\s+)?[{\[][^}]*?|(?:const|let|var) [^;]*?,\s*"  # keywords, or other names
+    return not re.search(rf"\b(exports|declare)\b|\bexport\s+(?:{before})(?<![\w$]){re.escape(name)}\b", text)
+
+
 _TYPED = CallRules(
     (HERE / "typescript-calls.scm", HERE / "calls.scm"),
     scopes=words("""statement_block function_declaration function_expression generator_function_declaration
@@ -56,6 +61,7 @@ _TYPED = CallRules(
         construct_signature constructor_type interface_declaration type_alias_declaration object_type"""),
     bindings=_bindings,
     exports=_exports,
+    keeps_in=_keeps_in,
     modules=Specifiers,
     export_prefixes=("exports.", "module.exports."),
     marks_module=r"\b(import|exports?|require)\b",

@@ -65,6 +65,19 @@ def run(thing, total_of):
 """
 
 NODE = """
+--- barrel/private.ts
+function shared() {}
+function listed() {}
+export { listed };
+--- barrel/public.ts
+export async function shared() {}
+--- barrel/index.ts
+export * from "./private";
+export * from "./public";
+--- barrel/user.ts
+import { listed, shared } from "./index";
+shared(); // MEANS shared barrel/public.ts:shared
+listed(); // MEANS listed barrel/private.ts:listed
 --- tsconfig.base.json
 { "compilerOptions": { "paths": { "#lib/*": ["./lib/*"] }, }, } // with comments
 --- app/tsconfig.json
@@ -276,6 +289,12 @@ enum state {
 #ifndef PATH_MAX
 #define PATH_MAX 255
 #endif
+#ifdef NDEBUG
+#undef verify
+#define verify(x) (void)(x)
+#endif
+--- sockcompat.h
+#define socket_close(s) win32_close(s)
 --- other.c
 static int helper(void) { return 1; }
 int job_count;
@@ -294,6 +313,8 @@ static int helper(void) { return 0; }
 int run(struct job *job) {
   helper(); // MEANS helper main.c:helper
   CHECK(1); // MEANS CHECK pool.h:CHECK
+  verify(1); // GUESS verify pool.h:verify
+  socket_close(1); // GUESS socket_close sockcompat.h:socket_close
   after_it(); // MEANS after_it other.c:after_it
   job->size = job_count; // GUESS job_count other.c:job_count
   job->size = PATH_MAX; // GUESS PATH_MAX pool.h:PATH_MAX

@@ -37,7 +37,7 @@ from clawsweep.source.resolve.types import Lineage, closure_of, first_type, has_
 COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s(?!\s*define [A-Z_])|$)|--\s|<!--)")
 MOST_USERS = 60  # files read for one symbol
 _WRITTEN = re.compile(r"(?:([\w$]+)\s*(?:\??\.|::|->)\s*)?([^\W\d]\w*)(?=(\s?\()?)")
-_PLATFORM = re.compile(r"(?<![a-z])(win(32|dows)?|msvc|darwin|[a-z]*bsd|solaris|compat)(?![a-z])")
+_PLATFORM = re.compile(r"(?<![a-z])(win(32|dows)?|msvc|darwin|solaris|[a-z]*(bsd|compat))(?![a-z])")
 _STRING_OR_COMMENT = re.compile(r""""[^"{]* [^"{]*"|\s(?://|#)\s.*""")
 
 Reference = Use
@@ -324,14 +324,14 @@ class Resolver:
 
 
 def _is_fallback(declared: Declared, user: SourceFile) -> bool:
-    """Says whether a macro or a type is declared only for systems whose own headers lack it."""
+    """Says whether a macro or a type is declared only for systems or builds whose own headers lack it."""
     file, symbol = declared
     if symbol.kind == "function" or not (file.rules and file.rules.has_prototypes):
         return False
     if (platform := _PLATFORM.search(file.path)) and platform[0] not in user.path:
         return True
     above = file.raw_lines(max(symbol.line - 2, 1), symbol.line - 1)
-    return bool(re.search(rf"#\s*if(ndef|.*!\s*defined)\W+{re.escape(symbol.name)}\b", above))
+    return bool(re.search(rf"#\s*(ifndef|if.*!\s*defined|if.*\n#\s*undef)\W+{re.escape(symbol.name)}\b", above))
 
 
 def uses_on(file: SourceFile, lines: Iterable[int]) -> Iterator[Use]:

@@ -245,9 +245,8 @@ class Names:
         for binding in (one for one in imports if one.local == WILDCARD):
             source = self.imported(place, binding)
             if place.file.rules and isinstance(source, Found | ModuleOf):
-                if (meaning := self._next(source, name, place.file.rules, as_type)) not in _MISSES and not isinstance(
-                    meaning, Namespace
-                ):
+                meaning = self._next(source, name, place.file.rules, as_type)
+                if meaning not in _MISSES and not isinstance(meaning, Namespace) and not _is_kept_in(source, meaning):
                     return meaning
                 missed = meaning if meaning is Unresolved.UNSEEN else missed
             else:
@@ -375,6 +374,14 @@ class Names:
         if isinstance(callee, Found) and callee.declared[0].symbol.kind != "value":
             return self.types.held_by(callee)
         return Unresolved.UNKNOWN
+
+
+def _is_kept_in(source: Meaning, meaning: Meaning) -> bool:
+    """Says whether a module declares a symbol for its own use only, so that a wildcard does not pass it on."""
+    if not (isinstance(source, ModuleOf) and isinstance(meaning, Found)):
+        return False
+    file, symbol = meaning.declared[0]
+    return file.path in source.module.files and file.rules is not None and file.rules.keeps_in(file.text, symbol.name)
 
 
 def _end_of(binding: Captures) -> int:
