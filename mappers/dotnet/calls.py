@@ -33,6 +33,8 @@ RULES = {
         overloads=True,
         marks_overrides=True,
         type_suppliers=(
+            # Each member of an extension block is also a static method that takes the receiver first.
+            Supplier(r"\bextension(<.{0,200}>)? *\(", after_a_rename=False),
             Supplier(r"\brecord ", "Deconstruct|PrintMembers"),
             Supplier(r"\b(record|struct|partial) |\bclass \w+(<.{0,200}>)?\(", CONSTRUCTOR),
         ),

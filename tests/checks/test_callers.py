@@ -329,6 +329,13 @@ void fill(Cache *cache) {
 """
 
 CSHARP = """
+--- Fluent.cs
+static class Fluent {
+  [[|extension(Pen pen) {]]
+  public [[static |]]void Draw([[this Pen pen, |]]string text) { Draw(pen, text, 1); }
+  public [[static |]]void Draw([[this Pen pen, |]]string text, int size) {}
+  [[|}]]
+}
 --- Store.cs
 namespace Shop;
 public class Store {
