@@ -13,6 +13,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEPT = ("PATH", "LANG", "TMPDIR", "SYSTEMROOT", "PYTEST_CURRENT_TEST", "CLAWSWEEP_TESTS_REQUIRE_PROGRAMS")
+GIT_CONFIG = """
+[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+"""
 
 
 def pytest_xdist_auto_num_workers():
@@ -29,9 +38,8 @@ def isolated_user(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
-    )
+    monkeypatch.setenv("SSL_CERT_DIR", str(home))  # no test reaches a public host, and loading the roots is slow
+    (home / ".gitconfig").write_text(GIT_CONFIG)
     return home
 
 

@@ -82,6 +82,7 @@ class Calls:
         self.has_errors = self._root.has_error
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._data)), len(self._data)]
         self._stretch = cache(self._read_stretch)
+        self._node_at = cache(self._root.descendant_for_byte_range)  # which walks down from the root each time
         self.signature = cache(self._signature_of)
         self.occurrences = cache(self._find)
 
@@ -203,7 +204,7 @@ class Calls:
         """Returns the tokens that are the name, or a dotted name with it as a part. Comments and strings are none."""
         found = []
         for first, last in islice(self._whole_words(grammars.encode(name), start, end), _MOST_USES):
-            node = self._root.descendant_for_byte_range(first, last)
+            node = self._node_at(first, last)
             if node and node.end_byte == last:
                 is_part = not node.child_count and _IDENTIFIER.fullmatch(node.type)
                 found += [node] if node.start_byte == first or is_part else []

@@ -74,17 +74,26 @@ def _server():
     return ours, _start_settings(env)
 
 
-def _serve():
-    import clawsweep
-
-    for module in pkgutil.walk_packages(clawsweep.__path__, "clawsweep."):
-        if not module.name.endswith("__main__"):
-            importlib.import_module(module.name)
+def _prepare():
+    """Does once what each command would do on first use. It reads no setting and no file of a user."""
+    for package in map(importlib.import_module, ("clawsweep", "clawsweep.mappers", "httpcore2")):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if module.name.startswith("clawsweep") and not module.name.endswith("__main__"):
+                importlib.import_module(module.name)
     models = [importlib.import_module("pydantic").BaseModel]
     for model in models:
         models += model.__subclasses__()
         if model.__module__.startswith("clawsweep."):
-            model.model_rebuild()  # which each command would do on first use
+            model.model_rebuild()
+    source = importlib.import_module("clawsweep.source.index")
+    for suffix in (".py", ".js", ".ts", ".go"):  # compiles the queries of the languages that most tests use
+        file = source.SourceFile(f"a{suffix}", "a(b)")
+        source.outlines.extract_outline(file.language, file.text)
+        file.calls.uses("a")
+
+
+def _serve():
+    _prepare()
     del sys.path[0]
     gc.freeze()
     channel = socket.socket(fileno=os.dup(0))
