@@ -88,7 +88,8 @@ def test_a_twin_with_the_old_signature_is_a_guess_and_another_namesake_is_left_o
         "video.py": encoder.format("Video", "frames, codec, rate"),
     }
     context = context_of(project, before, {"form.py": encoder.format("Form", "key, style, index")})
-    assert "## query.py (also declares encode, a guess" in context and "video.py" not in context
+    heading = "## query.py (also declares encode, a guess; reads like a line that the change replaced, a guess)"
+    assert heading in context and "video.py" not in context
 
 
 def test_a_call_on_an_unknown_receiver_is_a_guess_and_one_on_another_type_is_left_out(project):
