@@ -1,7 +1,8 @@
-"""Small helpers for text: decoding, splitting into lines, digests and JSON."""
+"""Small helpers for text: decoding, splitting into lines, comparing, digests and JSON."""
 
 import hashlib
 import json
+from collections.abc import Set
 from typing import NamedTuple
 
 import charset_normalizer
@@ -58,3 +59,8 @@ def plural(count: int, noun: str) -> str:
 def json_text(value: object) -> str:
     """Returns the value as indented JSON, with a final line break."""
     return json.dumps(value, indent=2) + "\n"
+
+
+def overlap(words: Set[str], others: Set[str]) -> float:
+    """Returns the share of their words that two sets have in common, which is 0 for two empty sets."""
+    return len(words & others) / max(len(words | others), 1)

@@ -18,6 +18,7 @@ from clawsweep.context.snippets import (
     Snippet,
     around_use,
     declaration,
+    signature,
 )
 from clawsweep.context.subject import Subject
 from clawsweep.repo.paths import folder_of
@@ -211,9 +212,7 @@ def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[S
     if symbol.kind == "function":
         return declaration(file, symbol, rank, body_rank)
     if symbol.end - symbol.line >= _WHOLE_TYPE and symbol.kind == "type":  # its members are shown where they are used
-        return iter(
-            [Snippet(rank if use.called else NEARBY, file, symbol.line, min(symbol.header_end, symbol.line + 12))]
-        )
+        return iter([signature(file, symbol, rank if use.called else NEARBY)])
     return declaration(file, symbol, rank, min(body_rank, MENTIONED), _WHOLE_TYPE)
 
 

@@ -18,6 +18,7 @@ from clawsweep.context.snippets import (
     Snippet,
     around_use,
     declaration,
+    signature,
 )
 from clawsweep.context.subject import Subject
 from clawsweep.repo.paths import folder_of, stem_of
@@ -30,6 +31,7 @@ from clawsweep.source.resolve.declarations import is_member
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
 from clawsweep.source.resolve.meanings import Declared
 from clawsweep.source.resolve.types import has_body
+from clawsweep.text import overlap
 
 _MOST_BROKEN_USES = 40
 _MOST_USES_OF_A_VALUE = 6
@@ -61,12 +63,11 @@ def uses_that_may_break(subject: Subject) -> Iterator[Snippet]:
         name = resolver.written_name(file, symbol)
         for place, one in enumerate([*exact[:most], *[one for one in usages if not one.exact][:_MOST_GUESSED_USES]]):
             whole = CALLER - 10 * place if place < 2 and not is_test(one.file.path) else 0
-            yield from around_use(
-                one.file, one.line, top - min(place, 25), f"uses {name}, {edit.value}", exact=one.exact, whole=whole
-            )
+            rank = top - min(place, 25)
+            yield from around_use(one.file, one.line, rank, f"uses {name}, {edit.value}", exact=one.exact, whole=whole)
             # A method that hands on to the one it overrides will probably need the same parameters.
             if one.exact and (caller := one.file.symbol_at(one.line)) and caller.name == symbol.name:
-                yield Snippet(top - min(place, 25), one.file, caller.line, min(caller.header_end, caller.line + 12))
+                yield signature(one.file, caller, rank)
         if len(exact) > most and not is_mild:
             subject.unit.notes.append(f"{name} has at least {len(exact) - most} more uses than are shown.")
 
@@ -182,7 +183,7 @@ def _twins(subject: Subject, own: Declared, namesakes: list[Declared]) -> list[D
 
     def likeness(other: Declared) -> float:
         (theirs,) = words(other.file, [other.symbol])
-        return max((len(ours & theirs) / len(ours | theirs) for ours in before - after if len(ours) > 2), default=0)
+        return max((overlap(ours, theirs) for ours in before - after if len(ours) > 2), default=0)
 
     is_rare = is_distinctive(symbol.name) and len(namesakes) <= _MOST_RELATIVES
     beside = [one for one in namesakes if folder_of(one.file.path) == folder_of(own.file.path)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from clawsweep.context.snippets import ESSENTIAL, GUESS_DISCOUNT, Snippet, around_use
 from clawsweep.context.subject import Subject
@@ -12,6 +13,7 @@ from clawsweep.source.languages import language_of
 from clawsweep.source.resolve import COMMENT
 from clawsweep.source.resolve.declarations import can_see, shared_folders
 from clawsweep.source.resolve.guesses import is_distinctive
+from clawsweep.text import overlap
 
 _TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
 _COPY = 0.75  # the share of their tokens that two copies of a line have in common
@@ -35,7 +37,7 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
         for word, hits in index.mentions(words).items():
             is_rare = len(hits) <= (_RARE if any(word in tokens for tokens in added) else _RARE_IF_DROPPED)
             for hit in hits if len(hits) <= _MOST_COMPARED else ():
-                share = _likeness(_tokens(text), _tokens(hit.text))
+                share = overlap(_tokens(text), _tokens(hit.text))
                 is_copy = share >= _COPY and len(_tokens(text)) >= (_SHORT if len(hits) <= _IDIOM else _LONG)
                 if is_copy or (is_rare and _shares_another_name(text, hit.text, word)):
                     likeness[hit] = max(share, likeness.get(hit, 0))
@@ -44,13 +46,13 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
         for hit in sorted(likeness, key=lambda hit: (-likeness[hit], -shared_folders(new.path, hit.path)))
         if not (is_test(hit.path) or COMMENT.match(hit.text))
         and can_see(new.language, language_of(hit.path))
-        and all(_likeness(tokens, _tokens(hit.text)) <= likeness[hit] for tokens in added)
+        and all(overlap(tokens, _tokens(hit.text)) <= likeness[hit] for tokens in added)
         and _tokens(hit.text) not in added
         and (file := index.file(hit.path))
         and hit.line not in file.import_lines
         and not (file is new and (hit.line in unit.shown or hit.line in unit.file.added))
     )
-    for place, (file, hit) in zip(range(_MOST_SHOWN), left, strict=False):
+    for place, (file, hit) in enumerate(islice(left, _MOST_SHOWN)):
         rank = ESSENTIAL + GUESS_DISCOUNT - 10 * place
         yield from around_use(file, hit.line, rank, "reads like a line that the change replaced", exact=False)
 
@@ -58,10 +60,6 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
 @lru_cache(4096)
 def _tokens(line: str) -> frozenset[str]:
     return frozenset(_TOKEN.findall(line[:300]))
-
-
-def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / (len(one | other) or 1)
 
 
 def _shares_another_name(replaced: str, line: str, word: str) -> bool:

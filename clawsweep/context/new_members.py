@@ -75,10 +75,11 @@ def calls_that_lack_a_field(subject: Subject) -> Iterator[Snippet]:
 
 def _new_members(subject: Subject, kind: str) -> Iterator[tuple[Declared, list[Symbol]]]:
     """Yields some new symbols of a kind, each with the older ones of its type or its group, the nearest first."""
-    old = subject.unit.file.old
+    if not (old := subject.unit.file.old):
+        return
     added = (one for one in subject.touched if one.edit is Edit.NEW and one.symbol.kind == kind)
-    for file, symbol, _ in islice(added, _MOST_MEMBERS) if old else ():
-        group = [one for one in _group_of(file, symbol) if old and one.qualified in old.symbols_named]
+    for file, symbol, _ in islice(added, _MOST_MEMBERS):
+        group = [one for one in _group_of(file, symbol) if one.qualified in old.symbols_named]
         if group:
             yield Declared(file, symbol), sorted(group, key=lambda one: abs(one.line - symbol.line))
 

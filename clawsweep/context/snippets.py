@@ -42,6 +42,11 @@ class Snippet(NamedTuple):
     exact: bool = True
 
 
+def signature(file: SourceFile, symbol: Symbol, rank: int, why: str = "", exact: bool = True) -> Snippet:
+    """Returns the signature of a symbol, or the start of a very long one."""
+    return Snippet(rank, file, symbol.line, min(symbol.header_end, symbol.line + 12), why, exact=exact)
+
+
 def declaration(
     file: SourceFile,
     symbol: Symbol,
@@ -52,7 +57,7 @@ def declaration(
     exact: bool = True,
 ) -> Iterator[Snippet]:
     """Yields the signature of a symbol, and at a rank of its own the body, without most of its documentation."""
-    yield Snippet(rank, file, symbol.line, min(symbol.header_end, symbol.line + 12), why, exact=exact)
+    yield signature(file, symbol, rank, why, exact)
     prose = (
         file.calls.prose(symbol)[_DOC_LINES:-1] if file.calls and symbol.end - symbol.line > _DOC_LINES else range(0)
     )

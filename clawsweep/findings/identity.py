@@ -10,7 +10,7 @@ from clawsweep.findings.quotes import lines_of, same_place, span_of
 from clawsweep.state.base import short_id
 from clawsweep.state.enums import CONFIDENCES, DISMISSED, SEVERITIES
 from clawsweep.state.findings import Evidence
-from clawsweep.text import compact
+from clawsweep.text import compact, overlap
 
 _ALIKE = 0.5  # the share of their words that two titles of one defect have in common
 
@@ -99,5 +99,4 @@ def _likeness(claim: Claim, known: Known, stored: KnownFindings) -> tuple[bool, 
 
 def title_overlap(one: str, other: str) -> float:
     """Returns the share of their words that two titles have in common."""
-    words, others = set(one.lower().split()), set(other.lower().split())
-    return len(words & others) / max(len(words | others), 1)
+    return overlap(set(one.lower().split()), set(other.lower().split()))

@@ -14,8 +14,9 @@ _CLASS = re.compile(r"\bclass (\w+)\b(.*)")
 def is_constructor(declared: Declared) -> bool:
     """Says whether a symbol is a function that makes the instances of its type."""
     file, symbol = declared
-    names = (file.rules.constructor or owner_name(symbol),) if file.rules else ()
-    return symbol.kind == "function" and symbol.name in names
+    if symbol.kind != "function" or file.rules is None:
+        return False
+    return symbol.name == (file.rules.constructor or owner_name(symbol))
 
 
 def heirs_of_constructor(index: Index, declared: Declared) -> list[str]:
