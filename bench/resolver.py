@@ -37,7 +37,7 @@ from clawsweep.review.request import ReviewRequest
 from clawsweep.source.call_rules import NOTHING
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import language_of
-from clawsweep.source.resolve import COMMENT, Resolver, uses_on
+from clawsweep.source.resolve import COMMENT, Definition, Resolver, uses_on
 from clawsweep.workspace import open_workspace
 
 MOST_FILES, MOST_ADDED = 12, 300
@@ -93,6 +93,17 @@ def words_on(file: SourceFile, line: int) -> Iterator[tuple[Position, re.Match[s
         yield Position(file.path, line, word.start()), word
 
 
+def _is_method(word: re.Match[str]) -> bool:
+    """Says whether a word declares a method of an object literal, for which a server names the interface's member."""
+    return word.string[: word.start()].strip() in ("", "async") and bool(re.search(r"\)(: [^()]+)? \{$", word.string))
+
+
+def _naming_lines(found: Definition) -> set[int]:
+    file, symbol, _ = found
+    is_named_again = symbol.kind == "type" and symbol.name in WORD.findall(file.raw_lines(symbol.end, symbol.end))
+    return {symbol.line, symbol.end} if is_named_again else {symbol.line}
+
+
 class Change:
     """The judgement of one change's first prompts."""
 
@@ -110,10 +121,12 @@ class Change:
         declared = {one.at for file in self._files for one in self._server.declarations(file.path)}
         for file, line in self._reviewed:
             for at, word in words_on(file, line):
-                found = [one for one in self._server.places("definition", at) if one.path != LIBRARY]
+                found = [one for one in self._definitions(at) if one.path != LIBRARY]
                 self._related.update(one.path for one in found)
                 is_new = found and (file.path, line) in self._added
-                if is_new and word.string.startswith("(", word.end()) and at not in declared:
+                if is_new and at in found:  # such as a macro, which is not among the server's symbols
+                    self._related.update(one.path for one in self._server.places("references", at))
+                elif is_new and word.string.startswith("(", word.end()) and at not in declared and not _is_method(word):
                     if not any(one[:2] in self._added for one in found):
                         called[found[0]] = (found, f"{file.path}:{line} {word[0]} -> {found[0].path}:{found[0].line}")
                 elif is_new and word.string.endswith((".", "->"), 0, word.start()):
@@ -154,13 +167,24 @@ class Change:
         asked = ((file, use) for file, line in uses if file for use in uses_on(file, [line]) if use.name not in SELVES)
         answers = ((file, use, resolver.definitions(file, use)) for file, use in asked)
         for file, use, ours in islice((each for each in answers if each[2] and each[2][0].exact), MOST_ANSWERS):
-            assert use.node
-            at = Position(file.path, use.line, use.node.start_point[1])
-            theirs = [*self._server.places("definition", at), *self._server.places("declaration", at)]
-            places = {(one.file.path, one.symbol.line) for one in ours}
+            column = use.node.start_point[1] if use.node else file.raw_lines(use.line, use.line).find(f"{use.name}(")
+            at = Position(file.path, use.line, column)
+            theirs = [*self._definitions(at), *self._server.places("declaration", at)]
+            # `typedef struct a {...} a;` declares its name twice.
+            places = {(one.file.path, line) for one in ours for line in _naming_lines(one)}
             if theirs and at[:2] not in places and file.raw_lines(use.line, use.line).isascii():
                 case = f"{file.path}:{use.line} {use.name}: {min(places)}, not {theirs[0][:2]}"
                 self._tally.add("exact", any(one[:2] in places for one in theirs), case)
+
+    def _definitions(self, at: Position) -> list[Position]:
+        """Returns the server's answer. One that ends at an import is followed, and is none if it leads no further."""
+        found = []
+        for one in self._server.places("definition", at):
+            if (file := self._index.file(one.path)) and one.line in file.import_lines and one.column:
+                found += [other for other in self._server.places("definition", one) if other.path != one.path]
+            else:
+                found.append(one)
+        return found
 
     def _meant_in(self, file: SourceFile) -> Iterator[Position]:
         """Yields the definitions of the names on a file's shown lines. A search for references can miss these uses."""

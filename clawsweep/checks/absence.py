@@ -18,8 +18,7 @@ from clawsweep.source.resolve import COMMENT, Resolver, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member
 from clawsweep.source.resolve.declaring import may_declare
 from clawsweep.source.resolve.guesses import is_distinctive
-from clawsweep.source.resolve.meanings import Declared, Unresolved, owner_name
-from clawsweep.source.resolve.types import has_body
+from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
 from clawsweep.text import compact
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".html", "ChangeLog", "NEWS", "CHANGES")

@@ -20,8 +20,8 @@ from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.resolve import Resolver
 from clawsweep.source.resolve.constructors import is_constructor
 from clawsweep.source.resolve.guesses import points_to_owner
-from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
-from clawsweep.source.resolve.types import first_type, has_body
+from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, has_body, owner_name
+from clawsweep.source.resolve.types import first_type
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
 
 _MOST_FUNCTIONS = 300

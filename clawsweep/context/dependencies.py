@@ -30,8 +30,7 @@ from clawsweep.source.resolve import Definition, Usage, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member, shared_folders
 from clawsweep.source.resolve.declaring import declares_function
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
-from clawsweep.source.resolve.meanings import Declared, Unresolved, owner_name
-from clawsweep.source.resolve.types import has_body
+from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
 
 _TEST_DISCOUNT = 20
 _GUESSED_BODY_DISCOUNT = 22

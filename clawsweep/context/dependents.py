@@ -29,8 +29,7 @@ from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import Resolver, Usage
 from clawsweep.source.resolve.declarations import is_member
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
-from clawsweep.source.resolve.meanings import Declared
-from clawsweep.source.resolve.types import has_body
+from clawsweep.source.resolve.meanings import Declared, has_body
 from clawsweep.text import overlap
 
 _MOST_BROKEN_USES = 40

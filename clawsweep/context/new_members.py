@@ -12,8 +12,7 @@ from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import uses_on
 from clawsweep.source.resolve.declarations import is_member
-from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
-from clawsweep.source.resolve.types import has_body
+from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, has_body, owner_name
 
 _MOST_MEMBERS = 3  # of one unit
 _MOST_FILES = 12

@@ -39,9 +39,8 @@ class Subject:
         if file.audited or file.only_adds_tests or language is None or language.family in FAMILIES:
             return []
         may_break = (Edit.REMOVED, Edit.SIGNATURE)
-        return [
-            one for one in touched_symbols(self.unit) if one.edit in may_break or not (self.is_test or one.symbol.local)
-        ]
+        named = (one for one in touched_symbols(self.unit) if one.symbol.name != "_")
+        return [one for one in named if one.edit in may_break or not (self.is_test or one.symbol.local)]
 
     @cached_property
     def used(self) -> list[Use]:

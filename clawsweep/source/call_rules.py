@@ -85,6 +85,9 @@ class CallRules:
     file_private: str = NOTHING  # matches the header of a declaration that no other file can name
     declares_by_keyword: bool = False  # so a line that starts with a bare name declares no function
     has_prototypes: bool = False  # a function is declared in one place and defined in another
+    macro_body: str = ""  # the type of the node that holds the unparsed text of a macro
+    # From a path, its text, a line, the name declared there and the user's path: most builds get the name elsewhere.
+    stands_in: Callable[[str, str, int, str, str], bool] = lambda *_: False
     provided: frozenset[str] = frozenset()  # names that work without any declaration
 
     # Finding a member.

@@ -21,6 +21,7 @@ Of two patterns that capture one thing, the earlier counts.
 """
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -122,7 +123,7 @@ class Calls:
     def uses(self, name: str) -> list[Use]:
         """Returns the uses of one name in the whole file."""
         found = (self._use(node, name) for node in self.occurrences(name, 0, len(self._data)))
-        return [use for use in found if use]
+        return [*filter(None, found), *self._calls_in_macros(name, 0, len(self._data))]
 
     def uses_on(self, line: int) -> Iterator[Use]:
         """Yields the uses of any name on one line."""
@@ -133,6 +134,7 @@ class Calls:
                 if nodes := self.occurrences(name, start, end):
                     yield from filter(None, (self._use(node, name) for node in nodes[:10]))
                     break
+            yield from self._calls_in_macros(written, start, end)
 
     def scope_of(self, node: Node) -> Node | None:
         """Returns the innermost node around this one that limits variables."""
@@ -216,6 +218,17 @@ class Calls:
             start = at + len(word)
             if not (_LETTER.match(data, start) or (at and _LETTER.match(data, at - 1))):
                 yield at, start
+
+    def _calls_in_macros(self, name: str, start: int, end: int) -> Iterator[Use]:
+        """Yields the plain calls of a name in the bodies of macros, which a grammar leaves as text."""
+        places = self._whole_words(grammars.encode(name), start, end) if self.rules.macro_body else ()
+        for first, last in islice(places, _MOST_USES):
+            body = self._node_at(first, last)
+            if body and body.parent and body.type == self.rules.macro_body and self._data.startswith(b"(", last):
+                head, before = self._data[body.parent.start_byte : body.start_byte], self._data[body.start_byte : first]
+                is_parameter = self._data[first:last] in _TOKEN.findall(head)
+                if not (is_parameter or before.endswith((b".", b"->", b"#")) or before.count(b'"') % 2):
+                    yield Use(name, "", bisect(self._line_starts, first), called=True)
 
     def _use(self, node: Node, name: str) -> Use | None:
         captures = self.about("name", node)

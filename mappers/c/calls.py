@@ -5,6 +5,8 @@ from pathlib import Path
 
 from clawsweep.source.call_rules import WILDCARD, Binding, CallRules, words
 
+from .conditions import stands_in
+
 HERE = Path(__file__).parent
 
 
@@ -24,6 +26,8 @@ _C = CallRules(
     nested_namespaces=True,
     file_private=r"(?m)^\s*static\b|#\s*define\b",
     has_prototypes=True,
+    macro_body="preproc_arg",
+    stands_in=stands_in,
     provided=words("NULL std size_t ssize_t free memcpy memset strlen strcmp printf fprintf snprintf assert errno"),
     selves=frozenset(),
     supers=frozenset(),

@@ -27,4 +27,4 @@
 (_ name: (_) @function result: (_) @returns)
 (composite_literal type: [(type_identifier) (qualified_type)] @qualifier
   body: (literal_value (keyed_element . (literal_element (identifier) @name))))
-(keyed_element . (literal_element (identifier) @label))
+[(keyed_element . (literal_element (identifier) @label)) (package_clause (_) @label)]

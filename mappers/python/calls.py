@@ -76,6 +76,7 @@ RULES = {
         constructor="__init__",
         constructor_calls=words("__init__"),
         wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
+        containers=words("Generator AsyncGenerator"),
         dynamic=True,
         type_suppliers=(
             Supplier(r"def __(getattr|getattribute)__", r"\w+"),

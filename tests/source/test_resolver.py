@@ -42,7 +42,24 @@ class User:
     def save(self): ...
     def send_welcome(self): ...
 class Line(Base): ...
+--- src/shop/optional.py
+try:
+    from shop.impl import load
+    import yaml
+except ImportError:
+    load = yaml = None
+load("a", "r")  # MEANS load src/shop/impl.py:load
+@contextmanager
+def opened() -> Generator["User", None, None]: ...
+from shop.models import Cart, User
+def run(item, either: Cart | User):
+    with opened() as user:
+        user.save()  # MEANS save src/shop/models.py:User.save
+    if isinstance(item, User):
+        item.save()  # GUESS save src/shop/models.py:User.save
+    either.save()  # GUESS save src/shop/models.py:Cart.save src/shop/models.py:User.save
 --- app.py
+from shop.optional import yaml  # MEANS yaml nothing
 import webbrowser
 import shop.pricing
 from shop import Cart, store
@@ -110,6 +127,7 @@ async function run(tasks: Task[]) {
   const job = await begin(); // MEANS begin packages/core/src/task.ts:start
   job?.taskId; // MEANS taskId packages/core/src/task.ts:Job.taskId
   tasks.map((j) => j.stop()); // GUESS stop packages/core/src/task.ts:Job.stop
+  if (job.a instanceof Task) job.a.stop(); // GUESS stop packages/core/src/task.ts:Task.stop
   tasks[0].taskId; // MEANS taskId packages/core/src/task.ts:Task.taskId
 }
 --- app/Cart.vue
@@ -295,6 +313,22 @@ enum state {
 #endif
 --- sockcompat.h
 #define socket_close(s) win32_close(s)
+--- net.h
+#ifndef _WIN32
+#define NET_PORT 1
+#else
+#define send(s) win_send(s)
+#endif
+#if defined(__APPLE__) && !defined(TINY)
+/* one
+   two */
+#define NET_FLAG 1
+#endif
+#define RETRY(wait_for) \\
+  after_it(wait_for()) // MEANS after_it other.c:after_it
+--- example.c
+int run(void) { return 0; }
+int main(void) { return run(); } // MEANS run example.c:run
 --- other.c
 static int helper(void) { return 1; }
 int job_count;
@@ -313,7 +347,10 @@ static int helper(void) { return 0; }
 int run(struct job *job) {
   helper(); // MEANS helper main.c:helper
   CHECK(1); // MEANS CHECK pool.h:CHECK
-  verify(1); // GUESS verify pool.h:verify
+  send(1); // MEANS send nothing
+  verify(NET_PORT); // MEANS NET_PORT net.h:NET_PORT
+  verify(NET_FLAG); // GUESS NET_FLAG net.h:NET_FLAG
+  verify(1); // MEANS verify nothing
   socket_close(1); // GUESS socket_close sockcompat.h:socket_close
   after_it(); // MEANS after_it other.c:after_it
   job->size = job_count; // GUESS job_count other.c:job_count

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from clawsweep.repo.policy import is_test
-from clawsweep.source.call_rules import DEFAULT_EXPORT, WILDCARD
+from clawsweep.source.call_rules import DEFAULT_EXPORT, WILDCARD, Binding
 from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import language_of
@@ -19,7 +19,7 @@ from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve.constructors import heirs_of_constructor, is_constructor
 from clawsweep.source.resolve.declarations import Declarations, can_see, is_member, shared_folders
 from clawsweep.source.resolve.expressions import Step, steps_of
-from clawsweep.source.resolve.guesses import guess, is_distinctive
+from clawsweep.source.resolve.guesses import MOST_GUESSES, guess, is_distinctive, types_beside_receiver
 from clawsweep.source.resolve.meanings import (
     Container,
     Declared,
@@ -29,15 +29,15 @@ from clawsweep.source.resolve.meanings import (
     Place,
     Unresolved,
     Variable,
+    has_body,
     owner_name,
 )
 from clawsweep.source.resolve.names import Names
-from clawsweep.source.resolve.types import Lineage, closure_of, first_type, has_body, settled
+from clawsweep.source.resolve.types import Lineage, closure_of, first_type, settled
 
 COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s(?!\s*define [A-Z_])|$)|--\s|<!--)")
 MOST_USERS = 60  # files read for one symbol
 _WRITTEN = re.compile(r"(?:([\w$]+)\s*(?:\??\.|::|->)\s*)?([^\W\d]\w*)(?=(\s?\()?)")
-_PLATFORM = re.compile(r"(?<![a-z])(win(32|dows)?|msvc|darwin|solaris|[a-z]*(bsd|compat))(?![a-z])")
 _STRING_OR_COMMENT = re.compile(r""""[^"{]* [^"{]*"|\s(?://|#)\s.*""")
 
 Reference = Use
@@ -83,8 +83,13 @@ class Resolver:
             meaning = self.meaning(file, reference)
             if isinstance(meaning, Found):
                 fitting = _fitting(self.callable(meaning, reference), reference)
-                return [Definition(*one, exact=not _is_fallback(one, file)) for one in fitting]
+                found = [Definition(*one, exact=not _stands_in(one, file)) for one in fitting]
+                # A plain word such as `send`, declared only for another system, is the library's on this one.
+                is_library = reference.name.islower() and not is_distinctive(reference.name)
+                return [one for one in found if one.exact or not is_library]
             if meaning in (Unresolved.UNKNOWN, Unresolved.UNSEEN):
+                if members := self._members_of_types_nearby(file, reference):
+                    return [Definition(*one, exact=False) for one in members]
                 guessed = self._guess(file, reference._replace(line=0, node=None))
                 is_doubtful = meaning is Unresolved.UNSEEN and not is_distinctive(reference.name)
                 return [] if is_doubtful else [Definition(*one, exact=False) for one in guessed]
@@ -253,6 +258,14 @@ class Resolver:
             members += self._names.types.added_members(lineage, name) if file.rules.extends_libraries else []
         return [one for one in members if one.symbol.kind == "function"]
 
+    def _members_of_types_nearby(self, file: SourceFile, use: Use) -> list[Declared]:
+        """Returns the called method of each type that is written beside the receiver, as in a union or a type test."""
+        found: list[Declared] = []
+        for line, name in types_beside_receiver(file, use):
+            if owner := first_type(self._names.types.stated(Place(file, line), name)):
+                found += [one for one in self.member(owner, use.name) if one.symbol.kind == "function"]
+        return list(dict.fromkeys(found))[:MOST_GUESSES]
+
     def _extension(self, place: Place, name: str) -> Found | None:
         """Returns the extension functions that are in scope under a name which a library is unlikely to have too."""
         rules = place.file.rules
@@ -267,7 +280,7 @@ class Resolver:
             for binding in (
                 file.rules.bindings(entry.text) if file.rules and entry.start <= use.line <= entry.end else ()
             ):
-                if use.name in (*binding.path[-1:], binding.local):
+                if use.name in (*binding.path[-1:], binding.local) and not _is_in_module_name(use, binding):
                     return settled(self._names.imported(Place(file, use.line), binding))
         return None
 
@@ -323,15 +336,17 @@ class Resolver:
         return found or [one for one in self.declarations.in_files(in_module, name) if not is_member(one)]
 
 
-def _is_fallback(declared: Declared, user: SourceFile) -> bool:
-    """Says whether a macro or a type is declared only for systems or builds whose own headers lack it."""
+def _stands_in(declared: Declared, user: SourceFile) -> bool:
+    """Says whether a macro or a type is declared only for some systems or builds."""
     file, symbol = declared
-    if symbol.kind == "function" or not (file.rules and file.rules.has_prototypes):
+    if symbol.kind == "function" or file.rules is None:
         return False
-    if (platform := _PLATFORM.search(file.path)) and platform[0] not in user.path:
-        return True
-    above = file.raw_lines(max(symbol.line - 2, 1), symbol.line - 1)
-    return bool(re.search(rf"#\s*(ifndef|if.*!\s*defined|if.*\n#\s*undef)\W+{re.escape(symbol.name)}\b", above))
+    return file.rules.stands_in(file.path, file.text, symbol.line, symbol.name, user.path)
+
+
+def _is_in_module_name(use: Use, binding: Binding) -> bool:
+    """Says whether a use is the first `cli` of `from flask.cli import cli`."""
+    return bool(binding.path and use.qualifier) and binding.module == f"{use.qualifier}.{use.name}"
 
 
 def uses_on(file: SourceFile, lines: Iterable[int]) -> Iterator[Use]:

@@ -13,7 +13,7 @@ from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import Language, family_suffixes, language_of
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve.declaring import likely_declarers, may_declare
-from clawsweep.source.resolve.meanings import Declared, owner_name
+from clawsweep.source.resolve.meanings import Declared, has_body, owner_name
 
 MOST_DECLARERS = 12  # files parsed for one name
 
@@ -97,7 +97,7 @@ class Declarations:
                 one.symbol.kind == "value" and one.file.path != user.path and not _is_header(one.file) for one in found
             )
             if found and not (rules and rules.has_prototypes and all(is_hidden)):
-                return [one for one in found if self.is_private(one)] or _not_tests(user, found)
+                return [one for one in found if self.is_private(one)] or _linked_with(user, found)
         return []
 
     def identity(self, declared: Declared) -> Hashable:
@@ -226,5 +226,9 @@ def _path_words(path: str) -> list[str]:
     return [*path.lower().replace("_", "").split("/")[:-1], stem_of(path).lower().replace("_", "")]
 
 
-def _not_tests(user: SourceFile, found: list[Declared]) -> list[Declared]:
+def _linked_with(user: SourceFile, found: list[Declared]) -> list[Declared]:
+    """Returns the declarations without those of tests, or of other programs that define the user's own function."""
+    is_plain_c = user.rules and user.rules.has_prototypes and not user.rules.overloads
+    if is_plain_c and any(one.file is user and has_body(one) for one in found):
+        return [one for one in found if one.file is user or _is_header(one.file)]
     return [one for one in found if one.file is user or not is_test(one.file.path)] or found

@@ -1,6 +1,7 @@
 """Guesses which declaration a name means where the source does not say, from the name and the words around it."""
 
 import re
+from itertools import islice
 
 from clawsweep.repo.paths import folder_of, stem_of
 from clawsweep.repo.policy import is_test
@@ -10,7 +11,9 @@ from clawsweep.source.resolve.declarations import Declarations, is_member
 from clawsweep.source.resolve.meanings import Declared, owner_name
 
 _MOST_RIVALS = 8  # files that declare a name; among more, only the receiver's name can tell
-_MOST_GUESSES = 2
+MOST_GUESSES = 2
+_MOST_LINES_ABOVE = 200
+_MOST_TYPES = 6
 # Keywords and the commonest library names: searching for them costs the most and shows nothing.
 _COMMON = re.compile(
     r"(?i:if|for|while|switch|catch|return|func|function|fn|def|class|import|new|sizeof|typeof|await|async|assert|super"
@@ -18,7 +21,8 @@ _COMMON = re.compile(
     r"|len|int|str|bool|string|list|dict|set|map|vec|box|option|result|object|array|promise|record|error|errorf|print"
     r"|printf|println|fprintf|fprintln|sprintf|format|make|append|range|isinstance|expect|describe|it|test|require|equal"
     r"|tobe|toequal|noerror|assert_eq|assertthat|unwrap|clone|into|iter|push|to_string|tostring|override|any|const|var"
-    r"|from|fmt|default|drop|deref|hash|equals|hashcode|get|add|length|value|name|type)"
+    r"|from|fmt|default|drop|deref|hash|equals|hashcode|get|add|length|value|name|type"
+    r"|foreach|indexof|(starts|ends)with|to(lower|upper)case|(add|remove)eventlistener)"
 )
 
 
@@ -53,7 +57,7 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
     is_likely = (
         best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
     )
-    return chosen if is_likely and rivals <= _MOST_GUESSES else []
+    return chosen if is_likely and rivals <= MOST_GUESSES else []
 
 
 def points_to_owner(user: SourceFile, use: Use, declared: Declared) -> bool:
@@ -62,6 +66,25 @@ def points_to_owner(user: SourceFile, use: Use, declared: Declared) -> bool:
     if len(receiver) > 3 and _plain(owner).endswith(receiver):
         return True
     return len(re.findall(r"[A-Z]?[a-z]+", use.name)) >= 3 and owner in WORD.findall(user.text)
+
+
+def types_beside_receiver(file: SourceFile, use: Use) -> list[tuple[int, str]]:
+    """Returns the capitalised names, with their lines, by which earlier lines state or test the receiver's type."""
+    receiver = re.search(r"(\w+)[!?]?$", use.qualifier)
+    if not (use.called and receiver and use.line) or receiver[1][0].isupper():
+        return []
+    # A field may be declared anywhere above in its type, and a variable only in its function.
+    kind = "function" if use.qualifier.strip("$!?") == receiver[1] else "type"
+    start = next((one.line for one in file.enclosing(use.line) if one.kind == kind), use.line)
+    word = re.escape(receiver[1])
+    stating = re.compile(rf"\b{word}\b(?:\??: | (?:instanceof|is|as) |\.is_a\?\()(.*)|\bisinstance\([\w.]*?{word},(.*)")
+    found = (
+        (line, name)
+        for line in range(use.line, max(start, use.line - _MOST_LINES_ABOVE) - 1, -1)
+        if (stated := stating.search(file.raw_lines(line, line)[:300]))
+        for name in re.findall(r"\b[A-Z]\w+", re.split(r"=|, \w+\??:|\) ?[-:{&|]", stated[1] or stated[2] or "")[0])
+    )
+    return list(islice(found, _MOST_TYPES))
 
 
 def _receiver(use: Use) -> str:

@@ -182,7 +182,7 @@ class Names:
         imports = declarations.imports(file, place.line)
         bound = [one for one in imports if one.local == name]
         own = self._lexical(declarations.at(file, "", name), as_type=False)
-        if own and not (bound and own[0].symbol.kind == "block") and own[0].symbol.kind != "block":
+        if own and own[0].symbol.kind != "block" and not self._only_replaces_an_import(own):
             return Found(tuple(own))
         for binding in bound:
             meaning = self.imported(Place(file, place.line), binding)
@@ -198,6 +198,13 @@ class Names:
         if meaning in _MISSES and own:
             return Found(tuple(own))
         return Unresolved.LIBRARY if meaning in _MISSES and name in rules.provided else meaning
+
+    def _only_replaces_an_import(self, found: list[Declared]) -> bool:
+        """Says whether a module gives an imported name a value only under a condition, as when the import fails."""
+        file, name = found[0].file, found[0].symbol.name
+        lines = [file.raw_lines(one.symbol.line, one.symbol.line) for one in found if one.symbol.kind == "value"]
+        is_conditional = len(lines) == len(found) and all(re.match(rf"\s+{re.escape(name)}\b", each) for each in lines)
+        return is_conditional and any(one.local == name for one in self.declarations.imports(file, 0))
 
     def _in_namespaces(self, place: Place, name: str, as_type: bool, rules: CallRules) -> Meaning:
         file, declarations = place.file, self.declarations
@@ -333,7 +340,7 @@ class Names:
     def _module_member(self, holder: ModuleOf, name: str) -> Meaning:
         declarations, modules = self.declarations, self.declarations.modules_of(holder.importer)
         found = self._top_level(holder.module.files, name)
-        if found and found[0].symbol.kind != "block":
+        if found and found[0].symbol.kind != "block" and not self._only_replaces_an_import(found):
             return Found(tuple(found))
         if not all(files := [declarations.file(path) for path in holder.module.files[:1]]):
             return Unresolved.UNSEEN

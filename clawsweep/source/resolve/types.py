@@ -19,6 +19,7 @@ from clawsweep.source.resolve.meanings import (
     Place,
     Unresolved,
     Variable,
+    has_body,
     owner_name,
 )
 
@@ -236,12 +237,6 @@ def closure_of(variable: Variable, name: str) -> Found | None:
         return None
     line, end = first_line(variable.bindings[0]["variable"][0]), last_line(values[0])
     return Found((Declared(variable.file, Symbol(name, name, "function", line, line, line, end, local=True)),))
-
-
-def has_body(declared: Declared) -> bool:
-    """Says whether a function is defined here, and not only announced as in a prototype or an interface."""
-    file, symbol = declared
-    return symbol.header_end < symbol.end or bool(re.search(r"\{|=>", file.raw_lines(symbol.line, symbol.end)))
 
 
 def _fields(owner: Declared, name: str) -> list[Captures]:
