@@ -21,6 +21,7 @@ _MOST_LINES = 150  # among more, a line that the resolver cannot place says noth
 _MOST_FILES = 12
 _MOST_CALLS = 6
 _MOST_TEXTS = 3
+_AS_DATA = r"""\b{owner}(?:(?:::class|\.class|['"])?, *[:'"]{name}(?!\w)|(?:@|::|[.#]){name}['"])"""
 _PAST = re.compile(r"(?i)change|history|news|releas|upgrad|migrat|blog")  # such documents are right to keep old names
 
 
@@ -60,6 +61,20 @@ def unresolved_mentions(subject: Subject) -> Iterator[Snippet]:
         for place, (user, hit) in enumerate(islice(texts, _MOST_TEXTS)):
             rank = (ESSENTIAL if is_gone else LEFTOVER) - place
             yield Snippet(rank, user, hit.line, hit.line, f"still names {name}", hit.line, exact=False)
+
+
+def references_as_data(subject: Subject) -> Iterator[Snippet]:
+    """Yields the lines that name a removed or re-signed function beside its type, as in `[Page::class, 'show']`."""
+    for _, symbol, edit in () if subject.is_test else subject.touched:
+        name, owner = symbol.name, owner_name(symbol)
+        if not owner or symbol.kind != "function" or edit not in (Edit.REMOVED, Edit.SIGNATURE):
+            continue
+        written = re.compile(_AS_DATA.format(owner=re.escape(owner), name=re.escape(name)))
+        hits = [hit for hit in subject.index.mentions([name])[name] if written.search(hit.text[:1000])]
+        for place, hit in enumerate(sorted(hits, key=lambda hit: is_test(hit.path))[:_MOST_CALLS]):
+            if user := subject.index.file(hit.path):
+                rank = ESSENTIAL + GUESS_DISCOUNT + 3 - place
+                yield from around_use(user, hit.line, rank, f"names {name}, {edit.value}", exact=False)
 
 
 def outdated_documents(subject: Subject) -> Iterator[Snippet]:

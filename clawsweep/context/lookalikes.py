@@ -17,6 +17,7 @@ from clawsweep.text import overlap
 
 _TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
 _COPY = 0.75  # the share of their tokens that two copies of a line have in common
+_SIMILAR = 0.5  # enough for a line with a rare word and all that the edit took out
 _SHORT, _LONG = 5, 9  # tokens; a shorter line is alike by chance
 _RARE = 12  # lines that hold a word
 _RARE_IF_DROPPED = 60  # the change may be moving away from it
@@ -34,12 +35,14 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
     added = [_tokens(new.raw_lines(line, line)) for line in unit.added[:_MOST_ADDED]]
     likeness: dict[Hit, float] = {}
     for text, words in subject.replaced.items():
+        dropped = _tokens(text) - max(added, key=lambda tokens: overlap(tokens, _tokens(text)))
         for word, hits in index.mentions(words).items():
             is_rare = len(hits) <= (_RARE if any(word in tokens for tokens in added) else _RARE_IF_DROPPED)
             for hit in hits if len(hits) <= _MOST_COMPARED else ():
                 share = overlap(_tokens(text), _tokens(hit.text))
                 is_copy = share >= _COPY and len(_tokens(text)) >= (_SHORT if len(hits) <= _IDIOM else _LONG)
-                if is_copy or (is_rare and _shares_another_name(text, hit.text, word)):
+                takes_the_edit = share >= _SIMILAR and bool(dropped) and dropped <= _tokens(hit.text)
+                if is_copy or (is_rare and (takes_the_edit or _shares_another_name(text, hit.text, word))):
                     likeness[hit] = max(share, likeness.get(hit, 0))
     left = (
         (file, hit)

@@ -26,6 +26,7 @@ SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     new_members.lists_that_lack_a_value,
     new_members.calls_that_lack_a_field,
     leftovers.unresolved_mentions,
+    leftovers.references_as_data,
     leftovers.vanished_words,
     leftovers.outdated_documents,
     lookalikes.lines_like_the_replaced,

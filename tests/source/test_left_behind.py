@@ -120,6 +120,12 @@ def last_page(rows, page_size):
 --- users.py
 def pages(rows, page_size):  # SHOWN
     return len(rows) // page_size
+--- songs.php
+<?php
+$query->[[chunkById|chunk]](100, static function ($songs) use ($pdo): void {});
+--- albums.php
+<?php // SHOWN
+$albums->chunkById(100, static function ($rows) use ($cache): void {});
 --- export.py
 def limit(page_size):
     return min(page_size, 10)
@@ -127,7 +133,39 @@ def limit(page_size):
 def pages(rows, page_size):
     return len(rows) // page_size
 """
-CASES = {"new methods": NEW_METHODS, "new values": NEW_VALUES, "constructors": CONSTRUCTORS, "copies": COPIES}
+AS_DATA = """
+--- producer.ex
+defmodule Producer do
+  def start_link(args[[|, index]]), do: args
+end
+--- server.ex
+defmodule Server do # SHOWN
+  def spec(args), do: %{start: {Producer, :start_link, [args]}}
+end
+--- other.ex
+defmodule Other do
+  def spec(args), do: %{start: {Consumer, :start_link, [args]}}
+end
+--- Page.php
+<?php
+class Page { public function show([[|$id]]) {} }
+--- web.php
+<?php // SHOWN
+Route::get('/', [Page::class, 'show']);
+--- legacy.php
+<?php // SHOWN
+Route::get('/', 'Page@show');
+--- api.php
+<?php
+Route::get('/', [Post::class, 'show']);
+"""
+CASES = {
+    "as data": AS_DATA,
+    "new methods": NEW_METHODS,
+    "new values": NEW_VALUES,
+    "constructors": CONSTRUCTORS,
+    "copies": COPIES,
+}
 
 
 @pytest.mark.parametrize("name", CASES)
