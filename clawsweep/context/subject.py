@@ -45,7 +45,7 @@ class Subject:
     @cached_property
     def used(self) -> list[Use]:
         """The uses on the new lines."""
-        return _worth_resolving(self.unit.file.new, self.unit.added)
+        return worth_resolving(self.unit.file.new, self.unit.added)
 
     @cached_property
     def dropped(self) -> list[Use]:
@@ -57,7 +57,7 @@ class Subject:
     def nearby(self) -> list[Use]:
         """The calls on the unchanged lines of the unit."""
         lines = sorted(self.unit.shown.difference(self.unit.added))
-        return [use for use in _worth_resolving(self.unit.file.new, lines) if use.called]
+        return [use for use in worth_resolving(self.unit.file.new, lines) if use.called]
 
     @cached_property
     def vanished(self) -> list[str]:
@@ -104,7 +104,7 @@ class Subject:
 
     @cached_property
     def _formerly_used(self) -> list[Use]:
-        return _worth_resolving(self.unit.file.old, self.unit.removed if self.unit.file.new else ())
+        return worth_resolving(self.unit.file.old, self.unit.removed if self.unit.file.new else ())
 
 
 def in_test(file: SourceFile, line: int) -> bool:
@@ -118,7 +118,7 @@ def _telling_words(line: str) -> list[str]:
     return [word for word in words if is_distinctive(word)][:4] or sorted(words, key=len)[-1:]
 
 
-def _worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]:
+def worth_resolving(file: SourceFile | None, lines: Iterable[int]) -> list[Use]:
     """Returns calls, members, types and constants, each once. Any other word is most likely a local variable."""
     found: dict[tuple[str, str, bool, object], Use] = {}
     if file is None or file.language is None:

@@ -144,6 +144,8 @@ class Locator:
         """Returns what stands where edited code stood: its symbol, wherever that is now, or else the lines near by."""
         if not (old := finding.place):
             return None
+        if not old.symbol and (before := self._earlier(finding, old.path)):  # clawpatch and linters may name none
+            old = relocate(before, old) or old
         home = self.index.file(self._path_now(finding, old.path))
         if home and (span := _symbol_span(home, old)):
             return Location(home, span, None)

@@ -33,7 +33,6 @@ class Checks:
         workspace: Workspace,
         configured: Commands,
         paths: Collection[str] = (),
-        nearest_tests: Sequence[str] = (),
         *,
         detect: bool = True,
     ) -> None:
@@ -42,7 +41,7 @@ class Checks:
         self._detected = detect_commands(tree).as_json() if tree else {}
         self._packages = find_packages(tree) if tree else {}
         self._touched = self._packages_of(paths)
-        self.nearest_tests = nearest_tests
+        self.nearest_tests: Sequence[str] = ()
         self._root = workspace.root
         self._runnable = cache(partial(runnable, root=workspace.root))
 

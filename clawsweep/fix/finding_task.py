@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from clawsweep.changes.units import WHOLE_FUNCTION
 from clawsweep.context.around import ROOM, code_around, import_spans, rules_for, units_around
+from clawsweep.context.subject import worth_resolving
 from clawsweep.context.tests import nearest_tests, tests_shown
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.findings.locate import Location, Locator
@@ -16,7 +19,7 @@ from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.excerpts import excerpt, quoted, section
 from clawsweep.source.index import WORD, Index
-from clawsweep.source.resolve.guesses import is_distinctive
+from clawsweep.source.resolve.guesses import is_common, is_distinctive
 from clawsweep.state.cache import cache_folder
 from clawsweep.state.features import Feature
 from clawsweep.state.findings import Finding
@@ -32,10 +35,13 @@ _NO_FAILING_TEST = ("test-gap", "docs-gap", "maintainability", "performance")
 def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | None) -> Task:
     index = Index(workspace, workspace.files())
     now = _find(workspace, index, finding)
-    index.mentions(_likely_searched(now))  # one search then serves the scope, the tests and the verdict
+    with ThreadPoolExecutor() as pool:
+        pool.submit(index.mentions, _likely_searched(now))  # one search serves the scope, the tests and the verdict
+        checks = Checks(workspace, workspace.config.commands, [now.file.path])
     scope = _scope(workspace, index, finding, now)
     feature = workspace.store.get(Feature, finding.feature_id)
     tests = nearest_tests(index, now.file, now.span[0], [test.path for test in feature.tests] if feature else [])
+    checks.nearest_tests = tests
     room = min(prompt_limit or ROOM, ROOM)
 
     def link(patch: PatchAttempt) -> None:
@@ -46,7 +52,7 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
         text=f"# Task\nFix this defect.\n\n{describe(finding, now)}{_warning(workspace, finding)}",
         context=lambda index: _context(workspace, index, finding, tests, room),
         scope=scope,
-        checks=Checks(workspace, workspace.config.commands, [now.file.path], tests),
+        checks=checks,
         expects_failure=finding.category not in _NO_FAILING_TEST,
         needs_source=finding.category != "test-gap" and not is_test(now.file.path),
         on_record=link,
@@ -59,8 +65,12 @@ def finding_task(workspace: Workspace, finding: Finding, prompt_limit: int | Non
 
 def _likely_searched(now: Location) -> set[str]:
     stem, cited = stem_of(now.file.path), WORD.findall(now.file.raw_lines(*now.span))[:50]
-    enclosing = (symbol.name for symbol in now.file.enclosing(now.span[0]))
-    return {name for name in (*enclosing, stem, stem.removesuffix("s"), *filter(is_distinctive, cited)) if name}
+    symbols = now.file.enclosing(now.span[0])
+    # The verdict is about the whole function, once the patch has replaced the cited lines.
+    lines = [range(each.line, each.end + 1) for each in symbols if each.kind == "function"] or [range(0)]
+    used = (use.name for use in worth_resolving(now.file, lines[-1][:WHOLE_FUNCTION]) if not is_common(use.name))
+    names = (*(each.name for each in symbols), stem, stem.removesuffix("s"), *filter(is_distinctive, cited), *used)
+    return set(names) - {""}
 
 
 def _kept_copy(workspace: Workspace, index: Index) -> Path | None:

@@ -5,35 +5,19 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 
+from clawsweep.fix.stamps import Stamps, differing, stamps_in_index, stamps_of, touched_since_hashed
 from clawsweep.repo.git import Git
 from clawsweep.repo.grep import Hit
 from clawsweep.repo.snapshots import Folder, WorkTree
 from clawsweep.text import decode, split_lines
 from clawsweep.workspace import Workspace
 
-Stamps = dict[str, tuple[int, int, int, int]]  # by path: the size, the times of modification and change, the inode
 _MOST_CHANGED = 100  # files; git searches more of them faster than we do
-
-
-def stamps_of(root: Path, paths: Iterable[str]) -> Stamps:
-    """Return the stamps of those paths that exist."""
-    stamps, prefix = {}, f"{root}/"
-    for path in paths:
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
-            continue
-        stamps[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-    return stamps
-
-
-def index_path(git: Git) -> str:
-    """Return the path of git's index from the root."""
-    return os.path.relpath(git.root / git.text("rev-parse", "--git-path", "index"), git.root)
 
 
 def _clock_step(time_ns: int) -> int:
@@ -56,6 +40,13 @@ class _Files(WorkTree):
     def __init__(self, git: Git, searches: _Searches) -> None:
         super().__init__(git)
         self._searches = searches
+        self._changed_since: dict[str, list[str] | None] = {}
+
+    def changed_since(self, commit: str) -> list[str] | None:
+        if commit not in self._changed_since:
+            self._changed_since[commit] = super().changed_since(commit)
+        known = self._changed_since[commit]
+        return None if known is None else [*known, *self._searches.changed]
 
     def search(self, words: Collection[str], suffixes: Collection[str] = ()) -> Iterator[Hit]:
         done, changed = self._searches.done[frozenset(suffixes)], self._searches.changed
@@ -82,11 +73,12 @@ def _holds(words: Collection[str]) -> Callable[[Hit], object]:
 class _Listing:
     """The files of a work tree, with the stamps of all that decides which files there are."""
 
-    def __init__(self, git: Git, searches: _Searches) -> None:
-        self._root, began = git.root, time.time_ns()
+    def __init__(self, git: Git, searches: _Searches, state_folder: str) -> None:
+        self._git, self._root, self._ours, began = git, git.root, f"{state_folder}/", time.time_ns()
+        self.is_checked = True  # nothing has been run or written since it was seen to be current
         self.files = _Files(git, searches)
         self._names: dict[str, set[str]] = defaultdict(set, {"": set()})  # by folder
-        rules = [index_path(git)]
+        rules = [index := os.path.relpath(git.root / git.text("rev-parse", "--git-path", "index"), git.root)]
         for path in self.files.paths:
             if path.endswith(".gitignore"):
                 rules.append(path)
@@ -98,13 +90,24 @@ class _Listing:
                     break
         self._watched = [*rules, *self._names]
         self._stamps = stamps_of(self._root, self._watched)
+        self.index_stamp = self._stamps.get(index)
         # These may have changed between the listing and their stamp.
-        self._unsure = {path for path, stamp in self._stamps.items() if stamp[2] + _clock_step(stamp[2]) > began}
+        times = ((path, stamp.changed_ns) for path, stamp in self._stamps.items())
+        self._unsure = {path for path, changed in times if changed + _clock_step(changed) > began}
 
     def is_current(self) -> bool:
-        stamps = stamps_of(self._root, self._watched)
-        changed = {path for path, _ in stamps.items() ^ self._stamps.items()}
-        return all(map(self._holds_only_what_is_listed, changed | self._unsure))
+        changed = differing(self._stamps, stamps_of(self._root, self._watched))
+        return all(map(self._holds_only_what_is_listed, self._unsure.union(changed)))
+
+    @cached_property
+    def in_index(self) -> Stamps:
+        stamps = stamps_in_index(self._git)
+        return {path: stamps[path] for path in self.files.paths if path in stamps and not path.startswith(self._ours)}
+
+    @cached_property
+    def unwatched(self) -> list[str]:
+        """The files whose changes git would not report."""
+        return [path for path in self.files.paths if path not in self.in_index]
 
     def _holds_only_what_is_listed(self, folder: str) -> bool:
         """Say whether a folder has just its listed names, as it has after one of its files was replaced."""
@@ -119,21 +122,42 @@ class ReusingWorkspace(Workspace):
     _latest: list[_Listing] = field(default_factory=list)
 
     def files(self) -> Folder:
-        if not self.git:
-            return super().files()
-        if not (self._latest and self._latest[0].is_current()):
-            self._latest[:] = [_Listing(self.git, self._searches)]
-        return self._latest[0].files
+        return self._listing(self.git).files if self.git else super().files()
 
     def stamps(self) -> Stamps:
         """Return the stamps of the files outside the state folder. Searches learn from this which have changed."""
+        self.note_changed([])
+        stamps: Stamps = {}
+        if self.git:
+            with ThreadPoolExecutor() as pool:
+                touched = pool.submit(touched_since_hashed, self.git)
+                listing = self._listing(self.git)
+                stamps = listing.in_index.copy()
+            others = [*listing.unwatched, *(path for path in touched.result() if path in stamps)]
+        else:
+            others = list(self.files().paths)
+        for path in others:
+            stamps.pop(path, None)
         ours, since = f"{self.state_folder}/", self._searches.began - 2 * 10**9  # the coarsest step of a file's time
-        stamps = stamps_of(self.root, [path for path in self.files().paths if not path.startswith(ours)])
-        self.note_changed([path for path, stamp in stamps.items() if stamp[2] > since])
-        return stamps
+        found = stamps_of(self.root, [path for path in others if not path.startswith(ours)])
+        self.note_changed([path for path, stamp in found.items() if stamp.changed_ns > since])
+        return stamps | found
 
     def note_changed(self, paths: Iterable[str]) -> None:
+        """Have these files searched again, and the list of files checked before its next use."""
         self._searches.changed.update(paths)
+        for listing in self._latest:
+            listing.is_checked = False
+
+    def _listing(self, git: Git) -> _Listing:
+        if self._latest and (self._latest[0].is_checked or self._latest[0].is_current()):
+            self._latest[0].is_checked = True
+            return self._latest[0]
+        listing = _Listing(git, self._searches, self.state_folder)
+        if self._latest and self._latest[0].index_stamp != listing.index_stamp:
+            self._searches.done.clear()  # an edit that was staged no longer shows as a change
+        self._latest[:] = [listing]
+        return listing
 
 
 def reusing_listing(workspace: Workspace) -> ReusingWorkspace:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from clawsweep.fix.contents import Contents
 from clawsweep.fix.copies import MAX_COPIED_BYTES, Copies
-from clawsweep.fix.listing import Stamps, reusing_listing, stamps_of
+from clawsweep.fix.listing import reusing_listing
+from clawsweep.fix.stamps import Stamp, Stamps, differing, stamps_of
 from clawsweep.fix.worktree import content_of, keep_copy, private_folder, write_file
 from clawsweep.state.files import write_atomically
 from clawsweep.workspace import Workspace
@@ -73,7 +74,8 @@ class WorktreeGuard:
         """Convert a snapshot left by 0.1.0, which may hold the only version of a user's edit."""
         if data := content_of(self._folder / "running.json"):
             noted = json.loads(data)
-            self._copies.update(self._folder / "files", {*noted["watched"], *noted["aside"]})
+            files = self._folder / "files"
+            self._copies.update(files, stamps_of(files, {*noted["watched"], *noted["aside"]}))
             self._note(set(noted["aside"]) - set(noted["watched"]), noted["aside"])
 
     def _take_back(self, run: Callable[[], object], patched: Collection[str], first: Contents) -> Contents:
@@ -140,18 +142,15 @@ class WorktreeGuard:
         write_atomically(self._running, json.dumps({"patched": list(patched), "aside": aside}))
 
     def _refresh(self, stamps: Stamps) -> None:
-        touched = _touched(self._stamps, stamps)
-        small = {path: stamps[path] for path in touched if path in stamps and stamps[path][0] <= MAX_COPIED_BYTES}
-        if self._stamps:
-            self._copies.update(self.workspace.root, small, gone=touched)
-        else:
-            self._copies.start(self.workspace.root, small)
+        touched = differing(self._stamps, stamps)
+        small = {path: stamps[path] for path in touched if path in stamps and stamps[path].size <= MAX_COPIED_BYTES}
+        self._copies.update(self.workspace.root, small, gone=touched if self._stamps else ())
         self._stamps = stamps
 
     def _changed(self) -> Contents:
         self._latest = self.workspace.stamps()
-        touched = _touched(self._stamps, self._latest)
-        return self._differing(path for path in touched if self._stamps.get(path, (0,))[0] <= MAX_COPIED_BYTES)
+        touched = differing(self._stamps, self._latest)
+        return self._differing(path for path in touched if self._stamps.get(path, Stamp(0)).size <= MAX_COPIED_BYTES)
 
     def _differing(self, paths: Iterable[str]) -> Contents:
         found = ((path, content_of(self.workspace.root / path)) for path in sorted(paths))
@@ -159,9 +158,3 @@ class WorktreeGuard:
 
     def _earlier(self, path: str) -> bytes | None:
         return self._copies.get(path)
-
-
-def _touched(old: Stamps, new: Stamps) -> list[str]:
-    if old == new:
-        return []
-    return [path for path, stamp in new.items() if stamp != old.get(path)] + [path for path in old if path not in new]

@@ -14,12 +14,11 @@ from clawsweep.repo.policy import Skip
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
 from clawsweep.source.index import Index, SourceFile, extractor_version
 from clawsweep.source.languages import is_source, language_of, languages, suffix_of
-from clawsweep.source.name_table import NameTable, declared_in
+from clawsweep.source.name_table import LARGE, NameTable, declared_in
 from clawsweep.text import decode, digest
 from clawsweep.workspace import Workspace
 
 T = TypeVar("T")
-LARGE = 5000  # files; among fewer, a search takes less time than keeping a table of names
 _HEAD_BYTES = 4096
 _MOST_EDITS = 500  # checking more costs what a new map does
 _FACTS = "facts"

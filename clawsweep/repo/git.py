@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
 from clawsweep.errors import ClawsweepError, Exit
@@ -31,14 +32,15 @@ class Git:
     root: Path
 
     def attempt(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, output: IO[bytes] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 ["git", *_NEUTRAL, *args],
                 cwd=self.root,
                 input=stdin,
-                capture_output=True,
+                stdout=output or subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 check=False,
                 env=self.environment() | dict(env or {}),
             )
@@ -91,6 +93,11 @@ class Git:
         """Returns the paths that `commit` has changed since its merge base with `other`."""
         flags = ("--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff", "--end-of-options")
         return set((self.optional("diff", *flags, f"{other}...{commit}", "--") or "").split("\0")[:-1])
+
+    def differing_paths(self, command: str, *compared: str) -> list[str] | None:
+        """Returns the paths that one of the plumbing commands for diffs lists, or None if it fails."""
+        listed = self.optional(command, "--name-only", "-z", "--relative", "--ignore-submodules", *compared, "--")
+        return None if listed is None else listed.split("\0")[:-1]
 
     def former_paths(self, commit: str, path: str) -> list[str]:
         """Returns the names that a file had before each of its renames."""

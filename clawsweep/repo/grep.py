@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from clawsweep.repo.git import Git
@@ -42,7 +43,9 @@ def files_holding(git: Git, where: str, texts: Collection[str]) -> set[str]:
 
 
 def _run(git: Git, *args: str, env: dict[str, str] | None = None) -> bytes:
-    done = git.attempt("grep", *args, env=env)
-    if done.returncode > 1:
-        raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
+    with TemporaryFile() as output:  # at a pipe, git would wait for us after each file that matches
+        done = git.attempt("grep", *args, env=env, output=output)
+        if done.returncode > 1:
+            raise OSError(f"git grep failed: {done.stderr.decode(errors='replace').strip()}")
+        output.seek(0)
+        return output.read()

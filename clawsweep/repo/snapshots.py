@@ -145,6 +145,10 @@ class Revision(_GitObjects):
         entries = (entry.partition("\t") for entry in self.git.fields("ls-tree", "-r", "-z", self.sha))
         return {path: about[12:] for about, _, path in entries if about.startswith(REGULAR_FILE)}
 
+    def changed_since(self, commit: str) -> list[str] | None:
+        """Return the paths that differ from those of a commit, or None if the clone lacks it."""
+        return self.git.differing_paths("diff-tree", "-r", commit, self.sha)
+
     def read_whole(self, path: str) -> bytes | None:
         return self.git.raw("cat-file", "blob", self.blobs[path]) if path in self.blobs else None
 
@@ -301,6 +305,11 @@ class WorkTree(Folder):
 
     def tracks(self, path: str) -> bool:
         return path not in self.untracked
+
+    def changed_since(self, commit: str) -> list[str] | None:
+        """Return the paths that may differ from those of a commit, or None if the clone lacks it."""
+        tracked = self.git.differing_paths("diff-index", commit)
+        return None if tracked is None else [*tracked, *self.untracked]
 
     def above(self, name: str) -> list[tuple[str, str]]:
         folders = ((way, self.root.parents[way.count("/") - 1]) for way in self.git.ways_down)

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from clawsweep.secrets import issued_secrets
 from clawsweep.source.languages import Language
 from clawsweep.source.outline import extract_outline
 
+LARGE = 5000  # files; among fewer, a search takes less time than keeping a table of names
 _NAME = re.compile(r"[$@#~]?\w+[?!=]?")
 
 
@@ -35,19 +36,22 @@ class NameTable(NamedTuple):
         """Returns the files that declare a name."""
         return [self.paths[int(place)] for place in self.names.get(name, "").split()]
 
-    def declared_types(self, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-        """Yields the name and the path of each type in the files with these suffixes."""
-        for name, places in self.types.items():
-            yield from ((name, path) for at in places.split() if (path := self.paths[int(at)]).endswith(suffixes))
+    def declared_types(self, suffixes: tuple[str, ...]) -> dict[str, list[str]]:
+        """Returns the files with these suffixes that declare each type."""
+        found = {
+            name: [path for at in places.split() if (path := self.paths[int(at)]).endswith(suffixes)]
+            for name, places in self.types.items()
+        }
+        return {name: paths for name, paths in found.items() if paths}
 
 
 def declared_in(language: Language, text: str) -> list[list[str]]:
     """Returns the names that a file declares for others to use, and those of its types."""
-    symbols = [one for one in extract_outline(language, text).symbols if not one.local and _is_name(one.name)]
+    symbols = [one for one in extract_outline(language, text).symbols if not one.local and is_name(one.name)]
     return [sorted({one.name for one in symbols}), sorted({one.name for one in symbols if one.kind == "type"})]
 
 
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     """Tells a name from a string that names a test or a key, which may hold a credential and must not be stored."""
     may_be_token = len(text) >= 20 and re.search(r"\d", text)
     return bool(_NAME.fullmatch(text)) and not (may_be_token and any(issued_secrets(text)))

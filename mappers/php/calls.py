@@ -24,6 +24,7 @@ RULES = {
         provided=words("from tryFrom cases isset empty count sprintf is_array is_string strlen array_merge"),
         selves=words("$this self static"),
         supers=words("parent"),
+        member_accessors=words(":: ->"),
         constructor="__construct",
         constructor_calls=words("__construct"),
         bases_in_body=True,

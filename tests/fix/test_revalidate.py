@@ -37,6 +37,14 @@ def test_moved_or_reworded_code_is_followed(toy, agent, files, path):
     assert toy.json("next")["finding"]["evidence"][0]["path"] == path
 
 
+def test_an_edited_finding_that_names_no_symbol_is_judged_by_its_function(toy, agent):
+    add_finding(toy, symbol=None)
+    toy.write({"calc.py": FAR_BELOW + "\n\n" + WRONG})
+    toy.run(*ONE)
+    code = agent.prompts[0].partition("# The code now")[2]
+    assert "def mean(values)" in code and "def constant_1(" not in code
+
+
 def test_a_fix_by_hand_closes_the_finding(toy, agent):
     toy.write({"calc.py": MENDED})
     agent.always(verdicts("fixed"), having="verdicts")

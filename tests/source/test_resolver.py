@@ -371,6 +371,15 @@ class Store {
     use Saves;
     static function open(): static {}
 }
+--- src/cache.php
+<?php
+namespace Shop\\Cache;
+function fetch() {}
+--- src/Page.php
+<?php
+use Shop\\Cache;
+Cache\\fetch(); // MEANS fetch src/cache.php:fetch
+Cache::fetch(); // MEANS fetch nothing
 --- src/User.php
 <?php
 namespace Shop;

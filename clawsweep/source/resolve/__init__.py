@@ -171,7 +171,9 @@ class Resolver:
                 return Unresolved.UNKNOWN
             is_type = use.node is not None and use.node.type == "type_identifier"
             place = Place(file, use.line, use.node)
-            meaning = settled(self._names.evaluate(place, (*qualifier, Step(use.name)), is_type, use.called))
+            before = use.node and use.node.prev_sibling
+            steps = (*qualifier, Step(use.name, accessor=before.type if before and qualifier else ""))
+            meaning = settled(self._names.evaluate(place, steps, is_type, use.called))
             if isinstance(meaning, ModuleOf) and use.called:
                 meaning = self._names.evaluate(place, (*qualifier, Step(use.name), Step(DEFAULT_EXPORT)))
             if isinstance(meaning, Variable) and use.called:

@@ -14,6 +14,7 @@ from clawsweep.source.languages import Language, family_suffixes, language_of
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve.declaring import likely_declarers, may_declare
 from clawsweep.source.resolve.meanings import Declared, has_body, owner_name
+from clawsweep.source.type_search import declared_types
 
 MOST_DECLARERS = 12  # files parsed for one name
 
@@ -168,13 +169,12 @@ class Declarations:
 
     def _type_files(self, language: Language | None) -> dict[str, list[str]]:
         """Returns the files that may declare each type. One search serves all, since chains name many types."""
-        files: dict[str, dict[str, None]] = defaultdict(dict)
+        now = self.index.once((_declared_types, language), lambda: _declared_types(self.index, language))
+        earlier: dict[str, list[str]] = defaultdict(list)
         for path, old in self.former.items():
             for symbol in (symbol for symbol in old.outline.symbols if symbol.kind == "type"):
-                files[symbol.name][path] = None
-        for name, path in self.index.once((_declared_types, language), lambda: _declared_types(self.index, language)):
-            files[name][path] = None
-        return {name: list(paths) for name, paths in files.items()}
+                earlier[symbol.name].append(path)
+        return now | {name: list(dict.fromkeys([*paths, *now.get(name, ())])) for name, paths in earlier.items()}
 
     def _modules(self, kind: type[Modules]) -> Modules:
         snapshot, deleted = self.index.snapshot, self._deleted
@@ -206,16 +206,14 @@ def is_member(declared: Declared) -> bool:
     return bool(owner) and not declared.symbol.qualified.startswith(prefixes)
 
 
-def _declared_types(index: Index, language: Language | None) -> list[tuple[str, str]]:
+def _declared_types(index: Index, language: Language | None) -> dict[str, list[str]]:
     suffixes = family_suffixes(language) if language else []
     rules = filter(None, (rules_for(language_of(f"a{suffix}")) for suffix in suffixes))
     if not (keywords := {word for one in rules for word in one.type_keywords}):
-        return []
+        return {}
     if index.name_table:
-        return list(index.name_table().declared_types(tuple(suffixes)))
-    declaration = re.compile(rf"\b(?:{'|'.join(keywords)})[ (]+(?=(?:\w+(?:\.|::))*(\w+))")
-    hits = index.snapshot.search(keywords, suffixes)
-    return [(name, hit.path) for hit in hits for name in declaration.findall(hit.text[:1000])]
+        return index.name_table().declared_types(tuple(suffixes))
+    return declared_types(index.snapshot, keywords, suffixes)
 
 
 def _is_header(file: SourceFile) -> bool:

@@ -26,6 +26,7 @@ _GENERIC = re.compile(r"([\w.:\\]+)(?:\s*[<\[](.*?)[>\]])?(?:\(.*\))?", re.DOTAL
 class Step(NamedTuple):
     name: str
     called: bool = False
+    accessor: str = ""  # what joins it to the step before, where that is known
 
 
 class StatedType(NamedTuple):
@@ -51,9 +52,9 @@ def steps_of(expression: str) -> tuple[Step, ...]:
         if found["call"] and steps[-1].called:
             return ()
         if found["call"]:
-            steps[-1] = Step(steps[-1].name, called=True)
+            steps[-1] = steps[-1]._replace(called=True)
         elif name := found["name"] or found["mark"]:
-            steps.append(Step(name))
+            steps.append(Step(name, accessor=found["dot"] or ""))
         at = found.end()
     return tuple(steps)
 

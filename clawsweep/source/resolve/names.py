@@ -44,6 +44,7 @@ class Names:
             return Unresolved.UNKNOWN
         meaning = self._first(place, steps[0].name, as_type, steps[0].called or (called and len(steps) == 1))
         for at, step in enumerate(steps):
+            meaning = settled(meaning) if step.accessor in rules.member_accessors else meaning
             meaning = self._next(meaning, step.name, rules, as_type) if at else meaning
             meaning = (
                 self._result(meaning, step.name, rules)
