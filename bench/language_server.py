@@ -45,6 +45,10 @@ class LanguageServer:
         found = self._about(at.path, question, position=position, context={"includeDeclaration": False}) or []
         return [self._position(one["uri"], one["range"]) for one in (found if isinstance(found, list) else [found])]
 
+    def knows(self, at: Position) -> bool:
+        """Says whether the server has compiled a name. In a branch that is not built, clangd goes by spelling."""
+        return bool(self._about(at.path, "hover", position={"line": at.line - 1, "character": at.column}))
+
     def declarations(self, path: str) -> list[Declaration]:
         """Returns the symbols of a file, without those inside functions."""
         symbols, found = list(self._about(path, "documentSymbol") or []), []
@@ -57,7 +61,8 @@ class LanguageServer:
 
     def _position(self, uri: str, span: dict[str, Any]) -> Position:
         path = Path(unquote(urlparse(uri).path))
-        name = str(path.relative_to(self._root)) if path.is_relative_to(self._root) else LIBRARY
+        is_own = path.is_relative_to(self._root) and "node_modules" not in path.parts
+        name = str(path.relative_to(self._root)) if is_own else LIBRARY
         return Position(name, span["start"]["line"] + 1, span["start"]["character"])
 
     def _about(self, path: str, question: str, **details: object) -> Any:

@@ -6,8 +6,8 @@ Other servers: "pyright-langserver --stdio", "typescript-language-server --stdio
 compile_commands.json in the clone. The server reads the clone's checkout. So that one index serves all, a change is the
 source of a recent commit in its language that can still be undone there, made again on top of the result.
 
-  related   context files that hold a declaration of a name in the reviewed code, a use or an implementation of a
-            changed symbol, or another use of a field that an added line names
+  related   context files that hold a declaration of a name in the reviewed code, a use of a changed symbol, an
+            implementation of one or of a called method, or another use of a field that an added line names
   called    declarations of what the added lines call, outside the added lines, whose first line is in the prompt
   caller    changed functions with a use outside themselves and the added lines, for which a use is in the prompt
   exact     exact answers about the names in the reviewed code that agree with the server, where it has an answer
@@ -127,6 +127,7 @@ class Change:
                 if is_new and at in found:  # such as a macro, which is not among the server's symbols
                     self._related.update(one.path for one in self._server.places("references", at))
                 elif is_new and word.string.startswith("(", word.end()) and at not in declared and not _is_method(word):
+                    self._related.update(one.path for one in self._server.places("implementation", at))
                     if not any(one[:2] in self._added for one in found):
                         called[found[0]] = (found, f"{file.path}:{line} {word[0]} -> {found[0].path}:{found[0].line}")
                 elif is_new and word.string.endswith((".", "->"), 0, word.start()):
@@ -174,7 +175,14 @@ class Change:
             places = {(one.file.path, line) for one in ours for line in _naming_lines(one)}
             if theirs and at[:2] not in places and file.raw_lines(use.line, use.line).isascii():
                 case = f"{file.path}:{use.line} {use.name}: {min(places)}, not {theirs[0][:2]}"
-                self._tally.add("exact", any(one[:2] in places for one in theirs), case)
+                is_right = any(one[:2] in places for one in theirs) or self._is_same_symbol(ours[0], theirs)
+                if is_right or self._server.knows(at):
+                    self._tally.add("exact", is_right, case)
+
+    def _is_same_symbol(self, ours: Definition, theirs: list[Position]) -> bool:
+        """Says whether the server leads from our answer to its own, as from an assignment to an inherited field."""
+        words = (at for at, word in words_on(ours.file, ours.symbol.line) if word[0] == ours.symbol.name)
+        return any(one in theirs for at in words for one in self._definitions(at))
 
     def _definitions(self, at: Position) -> list[Position]:
         """Returns the server's answer. One that ends at an import is followed, and is none if it leads no further."""

@@ -39,6 +39,7 @@ _WRAPPER = 3  # lines of a body
 _NEAR, _PIECE, _REACH = 4, 20, 140  # lines
 _MOST_OVERLOADS = 4
 _MOST_CANDIDATES = 3
+_MOST_IMPLEMENTATIONS = 2
 _MOST_FIELDS = 4
 _MOST_WRITERS = 3
 _ASSIGNED = r"\b{}\s*(?:=(?![=>~])|[-+*/|&?]{{1,2}}=|\+\+|--)"
@@ -56,6 +57,7 @@ def declarations_of_used_names(subject: Subject) -> Iterator[Snippet]:
                 if use.called:
                     yield from _shown(found, use, CALLED, CALLED_BODY - discount)
                     yield from () if discount else _wrapped_functions(subject, found)
+                    yield from _implementations(subject, found, CALLED_BODY - discount)
                 elif found.exact or not discount:
                     yield from _shown(found, use, MENTIONED - discount, MENTIONED - 4 - discount)
 
@@ -164,6 +166,25 @@ def _wrapped_functions(subject: Subject, found: Definition) -> Iterator[Snippet]
                 for _, inner in subject.resolver.declarations.in_file(file, use.name)[:1]:
                     if inner.kind == "function" and owner_name(inner) in ("", owner_name(symbol)):
                         yield from declaration(file, inner, WRAPPED, WRAPPED)
+
+
+def _implementations(subject: Subject, found: Definition, rank: int) -> Iterator[Snippet]:
+    """Yields what runs when a method without a body is called, if the product has only one or two of them."""
+    announced, resolver = Declared(found.file, found.symbol), subject.resolver
+    rules, name = found.file.rules, found.symbol.name
+    if not (found.exact and rules and found.symbol.kind == "function" and is_member(announced)) or has_body(announced):
+        return
+    if is_common(name) or subject.unit.file.audited:
+        return
+    methods = [one for one in resolver.namesakes(found.file, name) if is_member(one) and not is_test(one.file.path)]
+    methods = [one for one in methods if one.symbol.kind == "function" and has_body(one)]
+    stated = [one for one in methods if resolver.overrides(one, announced)]
+    chosen = stated or [
+        one for one in methods if rules.structural and folder_of(one.file.path) == folder_of(found.file.path)
+    ]
+    for one in chosen if len(chosen) <= _MOST_IMPLEMENTATIONS else ():
+        why = f"implements {found.symbol.qualified}"
+        yield from declaration(*one, rank, rank - _GUESSED_BODY_DISCOUNT, _SHORT_BODY, why, exact=bool(stated))
 
 
 def _writers(subject: Subject, field: Definition) -> Iterator[Usage]:

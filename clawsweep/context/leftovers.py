@@ -21,7 +21,10 @@ _MOST_LINES = 150  # among more, a line that the resolver cannot place says noth
 _MOST_FILES = 12
 _MOST_CALLS = 6
 _MOST_TEXTS = 3
-_AS_DATA = r"""\b{owner}(?:(?:::class|\.class|['"])?, *[:'"]{name}(?!\w)|(?:@|::|[.#]){name}['"])"""
+_AS_DATA = (
+    r"""\b{owner}(?:(?:::class|\.class|['"])?, *[:'"]{name}(?!\w)|(?:@|::|[.#]){name}['"])"""
+    r"|\b{name}\b.*, to: [\w.]*\b{owner}\b"  # a delegation
+)
 _PAST = re.compile(r"(?i)change|history|news|releas|upgrad|migrat|blog")  # such documents are right to keep old names
 
 

@@ -101,6 +101,7 @@ class CallRules:
     wrappers: frozenset[str] = frozenset()  # generic types that have the members of their argument
     containers: frozenset[str] = frozenset()  # generic types that hold their first argument, whoever declares them
     unwrappers: frozenset[str] = frozenset()  # methods and operators that return what a container holds
+    enter_methods: tuple[str, ...] = ()  # they return what a block that enters an object binds
     bases_in_body: bool = False  # a type can name a base anywhere in its body
     scattered_members: bool = False  # other files can add members to a type
     extends_libraries: bool = False  # also to a library's type

@@ -10,7 +10,7 @@ Of two patterns that capture one thing, the earlier counts.
 @returned               an expression that a function returns
 @name                   a use, with an optional @qualifier, and @arguments, @bare (none) or @piped (one more)
   @keyword @spread @ignored @tuple      roles of arguments; a @tuple spreads when it stands alone
-@variable               a name that is bound, with its @type, its @value or the @items that it runs over
+@variable               a bound name, with its @type, its @value, the @items that it runs over or what is @entered
 @field                  the same for a field that a method assigns; @declarator is a variable in the manner of C
 @base                   a type that the enclosing type inherits from
 @member                 a declared name that only a qualifier reaches
@@ -243,7 +243,7 @@ class Calls:
 
     def _qualifier(self, node: Node, name: str) -> str:
         """Returns the expression before a name that no pattern captures with one."""
-        if dotted := self.text(node).removesuffix(name):
+        if dotted := self.text(node).removesuffix(name).removeprefix("#"):
             return dotted.removesuffix(".")
         parent = node.parent
         if parent and parent.start_byte == node.start_byte and parent.type.startswith(("generic", "template")):

@@ -69,6 +69,7 @@ _TYPED = CallRules(
     constructor="constructor",
     constructor_calls=words("super"),
     wrappers=words("Promise Readonly Partial Required NonNullable Awaited Pick Omit"),
+    containers=words("Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable Generator AsyncGenerator"),
     structural=True,
     dynamic=True,
     type_suppliers=(Supplier(r"Object\.(assign|define\w+|setPrototypeOf)\((this\b|\w+\.prototype)|new Proxy\(this"),),

@@ -31,7 +31,9 @@ class Specifiers(Modules):
 
     def _targets(self, folder: str, specifier: str) -> Iterator[str]:
         if specifier.startswith("."):
-            yield join(folder, specifier)
+            yield (target := join(folder, specifier))
+            package = folder_of(self._nearest(folder_of(target), "package.json") or "")
+            yield from _sources(package, target.removeprefix(package).lstrip("/"))  # tests may import what is built
             return
         yield from self._mapped(folder, specifier)
         package = folder_of(self._nearest(folder, "package.json") or "")

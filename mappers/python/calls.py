@@ -77,6 +77,7 @@ RULES = {
         constructor_calls=words("__init__"),
         wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
         containers=words("Generator AsyncGenerator"),
+        enter_methods=("__enter__", "__aenter__"),
         dynamic=True,
         type_suppliers=(
             Supplier(r"def __(getattr|getattribute)__", r"\w+"),

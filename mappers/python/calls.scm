@@ -34,10 +34,7 @@
   (#eq? @self "self"))
 (named_expression name: (_) @variable value: (_) @value)
 [(for_statement left: (identifier) @variable right: (_) @items) (for_in_clause left: (identifier) @variable right: (_) @items)]
-; Most classes return themselves from `__enter__`.
-((with_item value: (as_pattern (call function: (_) @callee) @value alias: (_) @variable)) (#match? @callee "(^|\\.)[A-Z]\\w*$"))
-; A function that is made a context manager states what it yields.
-((with_item value: (as_pattern (call function: (_) @callee) @items alias: (_) @variable)) (#not-match? @callee "(^|\\.)[A-Z]\\w*$"))
+(with_item value: (as_pattern . (_) @entered alias: (_) @variable))
 [(pattern_list (identifier) @variable) (tuple_pattern (identifier) @variable) (as_pattern_target) @variable]
 (function_definition name: (_) @function return_type: (_) @returns)
 (return_statement (_) @returned)

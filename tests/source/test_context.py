@@ -161,3 +161,11 @@ def test_a_call_reaches_the_extension_method_behind_a_property_of_its_name(proje
 def test_a_spec_among_the_main_sources_is_no_test():
     assert not is_test("poet/src/jvmMain/kotlin/FileSpec.kt") and not is_test("src/main/java/TypeSpec.java")
     assert is_test("checks/FileSpec.kt") and is_test("src/test/kotlin/FileSpec.kt")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_call_through_an_interface_brings_its_implementation_unless_there_are_many(project, count):
+    body = "class Disk%d implements Store {\n  public int load() {\n    return 41;\n  }\n}\n"
+    before = {"Store.java": "interface Store {\n  int load();\n}\n"} | {f"Disk{n}.java": body % n for n in range(count)}
+    context = context_of(project, before, {"App.java": "class App { int run(Store s) { return s.load(); } }\n"})
+    assert ("## Disk0.java (implements Store.load)" in context and "return 41" in context) == (count == 1)

@@ -142,6 +142,11 @@ end
 defmodule Server do # SHOWN
   def spec(args), do: %{start: {Producer, :start_link, [args]}}
 end
+--- facade.ex
+defmodule Facade do # SHOWN
+  defdelegate start(args), to: Consumer
+  defdelegate start_link(args), to: Producer
+end
 --- other.ex
 defmodule Other do
   def spec(args), do: %{start: {Consumer, :start_link, [args]}}

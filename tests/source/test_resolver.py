@@ -52,9 +52,14 @@ load("a", "r")  # MEANS load src/shop/impl.py:load
 @contextmanager
 def opened() -> Generator["User", None, None]: ...
 from shop.models import Cart, User
+class Session:
+    def __enter__(self) -> Cart: ...
+    def save(self): ...
 def run(item, either: Cart | User):
     with opened() as user:
         user.save()  # MEANS save src/shop/models.py:User.save
+    with Session() as cart:
+        cart.save()  # MEANS save src/shop/models.py:Cart.save
     if isinstance(item, User):
         item.save()  # GUESS save src/shop/models.py:User.save
     either.save()  # GUESS save src/shop/models.py:Cart.save src/shop/models.py:User.save
@@ -115,6 +120,15 @@ export class Job { taskId = ""; constructor(private task: Task) {}
   }
 }
 export async function start(): Promise<Job | undefined> {}
+--- packages/core/test/task.ts
+import { Task } from "../dist/index.js";
+class Queue {
+  readonly #tasks: ReadonlyArray<Task>;
+  end() {
+    for (const one of this.#tasks) one.stop(); // MEANS stop packages/core/src/task.ts:Task.stop
+    return this.#tasks; // MEANS tasks packages/core/test/task.ts:Queue.tasks
+  }
+}
 --- app/main.ts
 import * as vscode from "vscode";
 import brief, { openExternal } from "#lib/links";
@@ -303,6 +317,8 @@ enum state {
 };
 #if DEBUG
 # define CHECK(x) x
+#else
+# define CHECK(x)
 #endif
 #ifndef PATH_MAX
 #define PATH_MAX 255
@@ -314,15 +330,17 @@ enum state {
 --- sockcompat.h
 #define socket_close(s) win32_close(s)
 --- net.h
-#ifndef _WIN32
+#ifndef NET_H
+#define NET_H
 #define NET_PORT 1
-#else
+#ifdef _WIN32
 #define send(s) win_send(s)
 #endif
 #if defined(__APPLE__) && !defined(TINY)
 /* one
    two */
 #define NET_FLAG 1
+#endif
 #endif
 #define RETRY(wait_for) \\
   after_it(wait_for()) // MEANS after_it other.c:after_it
@@ -346,7 +364,7 @@ int after_it(void) { return 0; }
 static int helper(void) { return 0; }
 int run(struct job *job) {
   helper(); // MEANS helper main.c:helper
-  CHECK(1); // MEANS CHECK pool.h:CHECK
+  CHECK(1); // MEANS CHECK pool.h:CHECK pool.h:CHECK
   send(1); // MEANS send nothing
   verify(NET_PORT); // MEANS NET_PORT net.h:NET_PORT
   verify(NET_FLAG); // GUESS NET_FLAG net.h:NET_FLAG

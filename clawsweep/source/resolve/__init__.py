@@ -341,7 +341,7 @@ class Resolver:
 def _stands_in(declared: Declared, user: SourceFile) -> bool:
     """Says whether a macro or a type is declared only for some systems or builds."""
     file, symbol = declared
-    if symbol.kind == "function" or file.rules is None:
+    if symbol.kind == "function" or file.rules is None or (file is user and is_member(declared)):
         return False
     return file.rules.stands_in(file.path, file.text, symbol.line, symbol.name, user.path)
 

@@ -394,7 +394,9 @@ def _is_kept_in(source: Meaning, meaning: Meaning) -> bool:
 
 def _end_of(binding: Captures) -> int:
     """Returns the offset from which a binding holds, which is after the value that it is given."""
-    return max(nodes[0].end_byte for kind, nodes in binding.items() if kind in ("variable", "value", "items"))
+    return max(
+        nodes[0].end_byte for kind, nodes in binding.items() if kind in ("variable", "value", "items", "entered")
+    )
 
 
 def _is_listed(file: SourceFile, node: Node, name: str) -> bool:

@@ -203,9 +203,18 @@ class Types:
                 return stated
         if "items" in binding:
             return self.element_of(self._value_at(file, binding["items"][0]))
+        if "entered" in binding:
+            return self._entered(self._value_at(file, binding["entered"][0]), file.calls.rules.enter_methods)
         if "value" not in binding:
             return Unresolved.UNKNOWN
         return None if is_nothing(file.calls.text(binding["value"][0])) else self._value_at(file, binding["value"][0])
+
+    def _entered(self, manager: Meaning, methods: tuple[str, ...]) -> Meaning:
+        """Returns what entering an object gives. Most give themselves, and a generator gives what it yields."""
+        if (own := first_type(manager)) is None:
+            return self.element_of(manager) if isinstance(manager, Container) else manager
+        given = filter(None, (first_type(self.held_by(self.member(own, name))) for name in methods))
+        return next((Found((one,)) for one in given if one not in self.lineage(own).types), manager)
 
     def _value_at(self, file: SourceFile, node: Node) -> Meaning:
         steps = steps_of(file.calls.text(node)) if file.calls else ()
