@@ -67,8 +67,16 @@ def _innermost(file: SourceFile, lines: list[int]) -> list[Symbol]:
         around = [
             s for s in file.enclosing(line) if s.kind != "block" and (not s.local or s.line <= line <= s.header_end)
         ]
+        if around and line < around[-1].line and _opens_a_comment(file.raw_lines(around[-1].start, line)):
+            continue
         # A field's line changes its type too; a method's line does not change its class.
         symbols |= dict.fromkeys(
             around[-2:] if around and (around[-1].kind == "value" or around[-1].local) else around[-1:]
         )
     return list(symbols)
+
+
+def _opens_a_comment(text: str) -> bool:
+    """Says whether the last line of a text starts inside a block comment, whose lines need bear no mark."""
+    above = text.rpartition("\n")[0]
+    return above.lstrip().startswith("/*") and above.rfind("/*") > above.rfind("*/")

@@ -12,7 +12,7 @@ _STATEMENT = re.compile(r"""(.*?)(?:\bfrom\s*|=\s*require\(\s*)["']([^"']+)["']"
 _MEMBER = re.compile(r"(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?")
 _DEFAULT = re.compile(
     r"(?m)^(?:export default|export =|module\.exports =) "
-    r"(?:(?:async |abstract )?(?:function\*?|class) )?([\w$]+)(?![\w$.])"
+    r"(?:(?:async |abstract )?(?:function\*?|class) |(?=[\w$]++(?![.(<`])))([\w$]+)"
 )
 _GLOBALS = """fetch atob btoa structuredClone queueMicrotask setImmediate setTimeout clearTimeout parseInt parseFloat
 isNaN isFinite escape unescape requestAnimationFrame requestIdleCallback alert open close print test it describe expect

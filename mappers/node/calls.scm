@@ -9,6 +9,11 @@
 (variable_declarator name: (identifier) @variable value: (_)? @value)
 (assignment_expression left: (member_expression object: (this) property: (_) @field) right: (_) @value)
 (for_in_statement left: (identifier) @variable right: (_) @items)
+; The first parameter of an array's callback is an element.
+((call_expression
+  function: (member_expression object: (_) @items property: (_) @method)
+  arguments: (arguments . (arrow_function parameter: (_) @variable)))
+  (#match? @method "^(map|flatMap|forEach|filter|find|findIndex|findLast|some|every)$"))
 [(arrow_function parameter: (_) @variable) (catch_clause parameter: (identifier) @variable)]
 [(array_pattern (identifier) @variable) (rest_pattern (identifier) @variable) (pair_pattern value: (identifier) @variable)]
 [(shorthand_property_identifier_pattern) @variable (assignment_pattern left: (identifier) @variable)]

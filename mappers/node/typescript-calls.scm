@@ -11,6 +11,11 @@
 (type_alias_declaration value: [(type_identifier) @base (generic_type) @base (intersection_type (_) @base)])
 
 [(required_parameter pattern: (identifier) @variable type: (_)? @type) (optional_parameter pattern: (identifier) @variable type: (_)? @type)]
+; The first parameter of an array's callback is an element.
+((call_expression
+  function: (member_expression object: (_) @items property: (_) @method)
+  arguments: (arguments . (arrow_function parameters: (_ . (required_parameter pattern: (identifier) @variable)))))
+  (#match? @method "^(map|flatMap|forEach|filter|find|findIndex|findLast|some|every)$"))
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
 (variable_declarator name: (identifier) @variable type: (_) @type)
 (public_field_definition name: (_) @variable type: (_)? @type value: (_)? @value)

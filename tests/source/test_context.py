@@ -169,3 +169,9 @@ def test_a_call_through_an_interface_brings_its_implementation_unless_there_are_
     before = {"Store.java": "interface Store {\n  int load();\n}\n"} | {f"Disk{n}.java": body % n for n in range(count)}
     context = context_of(project, before, {"App.java": "class App { int run(Store s) { return s.load(); } }\n"})
     assert ("## Disk0.java (implements Store.load)" in context and "return 41" in context) == (count == 1)
+
+
+def test_an_edit_inside_the_comment_above_a_function_brings_no_caller(project):
+    code = "/**\n  Adds one.\n*/\nint add_one(int a) { return a + 1; }\n"
+    before = {"add.c": code, "main.c": "int main(void) { return add_one(1); }\n"}
+    assert "main.c" not in context_of(project, before, {"add.c": code.replace("one.", "one to a.")})

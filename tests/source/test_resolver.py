@@ -129,6 +129,18 @@ class Queue {
     return this.#tasks; // MEANS tasks packages/core/test/task.ts:Queue.tasks
   }
 }
+--- app/hook.ts
+function makeHook() {}
+export default makeHook();
+--- app/hooked.ts
+import hook from "./hook";
+hook(); // MEANS hook nothing
+--- app/node.ts
+interface Leaf { create(): void }
+interface Factory { create(): Leaf; wrap(a: string): Leaf; wrap<T>(a: T): T }
+const Leaf: Factory = make();
+Leaf.create(); // MEANS create app/node.ts:Factory.create
+Leaf.wrap("a").create(); // MEANS create app/node.ts:Leaf.create
 --- app/main.ts
 import * as vscode from "vscode";
 import brief, { openExternal } from "#lib/links";
@@ -140,7 +152,9 @@ brief("a"); // MEANS brief lib/links.ts:shorten
 async function run(tasks: Task[]) {
   const job = await begin(); // MEANS begin packages/core/src/task.ts:start
   job?.taskId; // MEANS taskId packages/core/src/task.ts:Job.taskId
-  tasks.map((j) => j.stop()); // GUESS stop packages/core/src/task.ts:Job.stop
+  tasks.map((j) => j.stop()); // MEANS stop packages/core/src/task.ts:Task.stop
+  tasks.forEach(j => j.stop()); // MEANS stop packages/core/src/task.ts:Task.stop
+  later((j) => j.stop()); // GUESS stop packages/core/src/task.ts:Job.stop
   if (job.a instanceof Task) job.a.stop(); // GUESS stop packages/core/src/task.ts:Task.stop
   tasks[0].taskId; // MEANS taskId packages/core/src/task.ts:Task.taskId
 }

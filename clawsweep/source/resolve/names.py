@@ -296,6 +296,10 @@ class Names:
         """Returns what a name stands for after a qualifier."""
         if name == "?" and name not in rules.unwrappers:
             return meaning
+        if isinstance(meaning, Found) and first_type(meaning) and not as_type:  # a constant may bear its type's name
+            values = tuple(one for one in meaning.declared if one.symbol.kind == "value")
+            if values and isinstance(member := self._next(Found(values), name, rules, as_type), Found):
+                return member
         held = self.types.held_by(meaning)
         if name == ELEMENT or (name in rules.unwrappers and not first_type(held)):
             return self.types.element_of(held)

@@ -59,7 +59,10 @@ class Types:
             return self._bound(meaning)
         if isinstance(meaning, Found) and meaning.declared[0].symbol.kind in ("function", "value"):
             is_field = meaning.declared[0].symbol.kind == "value" and meaning.declared[0].symbol.qualified.count(".")
-            return self._agreed(map(self._value_of, meaning.declared[: 1 if is_field else _MOST_BINDINGS]))
+            held = list(map(self._value_of, meaning.declared[: 1 if is_field else _MOST_BINDINGS]))
+            if meaning.declared[0].symbol.kind == "function":  # an overload may return a type that we cannot read
+                held = [one for one in held if one is not Unresolved.UNKNOWN]
+            return self._agreed(held)
         return meaning
 
     def element_of(self, meaning: Meaning) -> Meaning:
@@ -78,8 +81,9 @@ class Types:
         meaning = settled(self._evaluate(place, stated.steps, True))
         if meaning is Unresolved.LIBRARY and len(stated.arguments) == 1:
             return Container(self.stated(place, stated.arguments[0]))
-        is_value = isinstance(meaning, Variable) or (isinstance(meaning, Found) and not first_type(meaning))
-        return Unresolved.UNKNOWN if is_value else meaning
+        if isinstance(meaning, Found) and first_type(meaning):
+            return Found(tuple(one for one in meaning.declared if one.symbol.kind != "value"))
+        return Unresolved.UNKNOWN if isinstance(meaning, Variable | Found) else meaning
 
     def extended_by(self, declared: Declared) -> Meaning | None:
         """Returns the type that an extension function is written for, or None for any other symbol."""
