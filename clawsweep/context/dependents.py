@@ -108,7 +108,13 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
             continue
         resolver = Resolver(subject.index, [file]) if edit is Edit.REMOVED else subject.resolver
         own = Declared(file, symbol)
-        others = [one for one in subject.resolver.namesakes(file, name) if one != own and one.symbol.kind == "function"]
+        # Among many namesakes, a search may stop short of the method's own bases.
+        bases = resolver.lineage(owner).types[1:] if (owner := resolver.owner(own)) else []
+        named = [
+            *(one for base in bases for one in resolver.member(base, name)),
+            *subject.resolver.namesakes(file, name),
+        ]
+        others = [one for one in dict.fromkeys(named) if one != own and one.symbol.kind == "function"]
         related = [(one, why) for one in others if (why := _relation(resolver, own, one, may_break=may_break))]
         for place, (one, why) in enumerate(related[: 4 * _MOST_RELATIVES if may_break else _MOST_RELATIVES]):
             rank = BROKEN_USE - 2 if may_break else OVERRIDE - 10 * place

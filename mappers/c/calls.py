@@ -28,7 +28,8 @@ _C = CallRules(
     has_prototypes=True,
     macro_body="preproc_arg",
     stands_in=stands_in,
-    provided=words("NULL std size_t ssize_t free memcpy memset strlen strcmp printf fprintf snprintf assert errno"),
+    provided=words("""NULL std size_t ssize_t malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp
+        strncmp strchr printf fprintf snprintf assert errno"""),
     selves=frozenset(),
     supers=frozenset(),
 )

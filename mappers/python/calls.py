@@ -1,5 +1,6 @@
 import ast
 import builtins
+import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
@@ -56,10 +57,11 @@ class _Modules(Modules):
         roots: dict[str, list[str]] = {}
         for path in sorted((path for path in self.paths if path.endswith(".py")), key=len):
             place = path.removesuffix(".py").removesuffix("/__init__")
-            root = folder_of(place)
-            is_top = path.endswith("/__init__.py") or name_of(root) == "src"
-            if is_top and join(root, "__init__.py") not in self.paths:
-                roots.setdefault(name_of(place), []).append(root)
+            # A namespace package below `src` has no `__init__.py`.
+            tops = re.findall(r"^(?:.*/)?src/[^/]+", place)
+            for top in (*tops, *[place] * path.endswith("/__init__.py")):
+                known, root = roots.setdefault(name_of(top), []), folder_of(top)
+                known += [] if root in known or join(root, "__init__.py") in self.paths else [root]
         return roots
 
 

@@ -175,3 +175,11 @@ def test_an_edit_inside_the_comment_above_a_function_brings_no_caller(project):
     code = "/**\n  Adds one.\n*/\nint add_one(int a) { return a + 1; }\n"
     before = {"add.c": code, "main.c": "int main(void) { return add_one(1); }\n"}
     assert "main.c" not in context_of(project, before, {"add.c": code.replace("one.", "one to a.")})
+
+
+def test_a_new_signature_brings_the_interface_that_lies_beyond_many_namesakes(project):
+    driver = "<?php\nclass Driver%d implements Result {\n  public function rowCount(): int { return 1; }\n}\n"
+    before = {f"drivers/Driver{n}.php": driver % n for n in range(20)}
+    before["api/Result.php"] = "<?php\ninterface Result {\n  public function rowCount(): int;\n}\n"
+    context = context_of(project, before, {"drivers/Driver0.php": (driver % 0).replace(": int", ": int|string")})
+    assert "## api/Result.php (is overridden by Driver0.rowCount)" in context

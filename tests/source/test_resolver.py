@@ -63,6 +63,14 @@ def run(item, either: Cart | User):
     if isinstance(item, User):
         item.save()  # GUESS save src/shop/models.py:User.save
     either.save()  # GUESS save src/shop/models.py:Cart.save src/shop/models.py:User.save
+--- src/space/tools/__init__.py
+def pack(): ...
+--- tests/test_space.py
+from space.tools import pack
+from shop.models import User
+pack()  # MEANS pack src/space/tools/__init__.py:pack
+def test(user):
+    user.save()  # GUESS save src/shop/models.py:User.save
 --- app.py
 from shop.optional import yaml  # MEANS yaml nothing
 import webbrowser
@@ -358,6 +366,13 @@ enum state {
 #endif
 #define RETRY(wait_for) \\
   after_it(wait_for()) // MEANS after_it other.c:after_it
+--- alloc.h
+INLINE(void *) pool_alloc(int size)
+{
+  return 0;
+}
+--- model.c
+typedef struct { int size; } pool_t;
 --- example.c
 int run(void) { return 0; }
 int main(void) { return run(); } // MEANS run example.c:run
@@ -379,6 +394,7 @@ static int helper(void) { return 0; }
 int run(struct job *job) {
   helper(); // MEANS helper main.c:helper
   CHECK(1); // MEANS CHECK pool.h:CHECK pool.h:CHECK
+  pool_alloc(1); // MEANS pool_alloc alloc.h:pool_alloc
   send(1); // MEANS send nothing
   verify(NET_PORT); // MEANS NET_PORT net.h:NET_PORT
   verify(NET_FLAG); // GUESS NET_FLAG net.h:NET_FLAG
@@ -586,3 +602,11 @@ def test_damaged_source_resolves_to_lines_that_exist(tmp_path, language):
         for file in filter(None, map(index.file, files)):
             for use in uses_on(file, range(1, len(file.lines) + 1)):
                 assert all(one.symbol.line <= len(one.file.lines) for one in Resolver(index).definitions(file, use))
+
+
+def test_a_definition_is_found_among_many_calls_that_start_a_line(tmp_path):
+    call = "void f%d(void) {\n  set_error(1,\n    2);\n}\n"
+    files = {f"app/{n}.c": call % n for n in range(30)} | {"util/errors.c": "void set_error(int a, int b) {}\n"}
+    index = index_of(tmp_path, files)
+    file = index.file("app/0.c")
+    assert places(Resolver(index).definitions(file, next(uses_on(file, [2])))) == "util/errors.c:set_error"

@@ -93,11 +93,13 @@ class Declarations:
                     found.append(one)
                     if is_type and rules and rules.type_keywords:
                         return [one]
-            # A variable of another source file is reached only through a declaration.
-            is_hidden = (
-                one.symbol.kind == "value" and one.file.path != user.path and not _is_header(one.file) for one in found
-            )
-            if found and not (rules and rules.has_prototypes and all(is_hidden)):
+            if rules and rules.has_prototypes:
+                # A variable or a type of another source file is reached only through a header.
+                hidden = [one for one in found if one.file.path != user.path and not _is_header(one.file)]
+                if all(one in hidden and one.symbol.kind != "function" for one in found):
+                    continue
+                found = [one for one in found if one not in hidden or one.symbol.kind != "type" or len(path) > 1]
+            if found:
                 return [one for one in found if self.is_private(one)] or _linked_with(user, found)
         return []
 

@@ -20,6 +20,7 @@ _AS_A_TYPE = re.compile(r"\**\s*\**\w+\s*[;,)(=\[]")  # as in `static DWORD flag
 _QUALIFIED = re.compile(r"def(module|protocol) [\w.]+\.|((module\.)?exports|\w+\.prototype)\.")
 _MODIFIERS = re.compile(r"(?!(?:return|await|new|if|else|throw|raise|yield|case)\b)[\w\s*<>\[\],?}~@#]*(?<![,<\[])")
 _IN_EXPRESSION = re.compile(r"""^\(['"`]|[!=]=|&&|\|\|""")
+_MACRO_AS_TYPE = re.compile(r"[\w ]*[A-Z]\([\w *]*\)[\w *]*")  # as in `API(int) open_file(`
 _CPP_METHOD = re.compile(r"[\w\s*&<>:,]*[\s*&]\w+(<.*>)?::")
 
 
@@ -63,6 +64,8 @@ def _odds(name: str, line: str) -> int:
         # In C, the name may start a line of its own, below the return type.
         is_call = after.endswith((");", ")", "),")) and "):" not in after and not line.startswith(name)
         return int(not is_call and not _IN_EXPRESSION.search(after))
+    if _MACRO_AS_TYPE.fullmatch(before) and after.startswith("(") and not line[0].isspace():
+        return 1
     if before.endswith("(*") or (_CPP_METHOD.fullmatch(before) and not before.startswith("return")):
         return 1
     if not _MODIFIERS.fullmatch(before) or before.count(" ") > 7 or re.match(r"::|==|:\w+:`|, \w+,", after):
@@ -75,6 +78,9 @@ def _fits_file(name: str, hit: Hit) -> bool:
     if (rules := rules_for(language_of(hit.path))) and rules.declares_by_keyword:
         is_call = after.startswith("(") and name[0].islower()
         return before in ("", "pub", "@") and not is_test(hit.path) and not is_call
+    if rules and (rules.has_prototypes or rules.overloads) and not before and after.startswith("("):
+        # Where a function states its type, an indented name starts a call, unless it is a constructor's.
+        return not (hit.text[0].isspace() and name[0].islower() and not after.endswith("{"))
     # A test is full of keys and arguments that look like fields.
     return not is_test(hit.path) or after.startswith(("(", "<"))
 

@@ -69,7 +69,10 @@ def points_to_owner(user: SourceFile, use: Use, declared: Declared) -> bool:
 
 
 def types_beside_receiver(file: SourceFile, use: Use) -> list[tuple[int, str]]:
-    """Returns the capitalised names, with their lines, by which earlier lines state or test the receiver's type."""
+    """Returns the capitalised names, with their lines, by which earlier lines state or test the receiver's type.
+
+    Failing those, it is the type that the receiver is named after, if the file names it too.
+    """
     receiver = re.search(r"(\w+)[!?]?$", use.qualifier)
     if not (use.called and receiver and use.line) or receiver[1][0].isupper():
         return []
@@ -84,7 +87,9 @@ def types_beside_receiver(file: SourceFile, use: Use) -> list[tuple[int, str]]:
         if (stated := stating.search(file.raw_lines(line, line)[:300]))
         for name in re.findall(r"\b[A-Z]\w+", re.split(r"=|, \w+\??:|\) ?[-:{&|]", stated[1] or stated[2] or "")[0])
     )
-    return list(islice(found, _MOST_TYPES))
+    named = "".join(part[:1].upper() + part[1:] for part in receiver[1].split("_"))
+    is_known = len(named) > 3 and re.search(rf"\b{named}\b", file.text)
+    return list(islice(found, _MOST_TYPES)) or ([(use.line, named)] if is_known else [])
 
 
 def _receiver(use: Use) -> str:
