@@ -57,7 +57,7 @@ def unresolved_mentions(subject: Subject) -> Iterator[Snippet]:
         texts = (
             (user, hit)
             for user, hit in lines
-            if _quotes(name, hit.text, as_data=is_gone)
+            if (_quotes(name, hit.text, as_data=is_gone) or (is_gone and _reads_as_a_call(name, hit.text)))
             and (is_gone or len(lines) <= _FEW_LINES)
             and (COMMENT.match(hit.text) or all(use.name != name for use in uses_on(user, [hit.line])))
         )
@@ -144,3 +144,8 @@ def _quotes(name: str, line: str, *, as_data: bool) -> bool:
     """Says whether a line marks a name as code. With `as_data`, a string that holds only the name counts too."""
     marks, word = "`'\"" if as_data else "`", re.escape(name)
     return bool(re.search(rf"[{marks}]~?[\w.:#@]*\b{word}(\(\)|/\d)?[{marks}]|@(link|see) [\w.:#]*\b{word}\b", line))
+
+
+def _reads_as_a_call(name: str, line: str) -> bool:
+    """Says whether a line calls a name of several words, as in a template string or in code that did not parse."""
+    return is_distinctive(name) and f"{name}(" in line

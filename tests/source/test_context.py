@@ -178,8 +178,14 @@ def test_an_edit_inside_the_comment_above_a_function_brings_no_caller(project):
 
 
 def test_a_new_signature_brings_the_interface_that_lies_beyond_many_namesakes(project):
-    driver = "<?php\nclass Driver%d implements Result {\n  public function rowCount(): int { return 1; }\n}\n"
-    before = {f"drivers/Driver{n}.php": driver % n for n in range(20)}
-    before["api/Result.php"] = "<?php\ninterface Result {\n  public function rowCount(): int;\n}\n"
-    context = context_of(project, before, {"drivers/Driver0.php": (driver % 0).replace(": int", ": int|string")})
-    assert "## api/Result.php (is overridden by Driver0.rowCount)" in context
+    method = "{\n  public function rowCount(): int %s\n}\n"
+    driver = "<?php\nnamespace Db\\D%d;\nclass Result implements \\Db\\Result " + method % "{ return 1; }"
+    before = {f"Db/D{n}/Result.php": driver % n for n in range(20)}
+    before["Db/Result.php"] = "<?php\nnamespace Db;\ninterface Result " + method % ";"
+    context = context_of(project, before, {"Db/D0/Result.php": (driver % 0).replace(": int", ": int|string")})
+    assert "## Db/Result.php (is overridden by Result.rowCount" in context
+
+
+def test_a_removed_function_brings_the_generated_code_that_calls_it(project):
+    before = {"rows.py": "def load_rows():\n    return 1\nA = 1\n", "emit.py": 'BODY = "x = load_rows() + 1"\n'}
+    assert "## emit.py (still names load_rows, a guess)" in context_of(project, before, {"rows.py": "A = 1\n"})

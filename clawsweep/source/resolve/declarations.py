@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
@@ -82,9 +82,7 @@ class Declarations:
         if rules and rules.has_globals and not (rules.type_keywords and (types_only or candidates)):
             candidates = self.near(user, self.declarers(name))
         for path in wanted:
-            parts = {part.lower() for part in path[-3:]}
-            # A type is mostly in a file named after it, below folders named after its namespaces.
-            ordered = sorted(candidates, key=lambda each: -len(parts.intersection(_path_words(each))))
+            ordered = sorted(candidates, key=partial(_unlikeness, [part.lower() for part in path[-3:]]))
             found = []
             for one in self.in_files([user.path, *(each for each in ordered if each != user.path)], name, *path[-2:-1]):
                 is_type = one.symbol.kind == "type"
@@ -222,8 +220,10 @@ def _is_header(file: SourceFile) -> bool:
     return bool(re.search(r"\.(cu)?h|\.i[np]", file.path[-5:]))
 
 
-def _path_words(path: str) -> list[str]:
-    return [*path.lower().replace("_", "").split("/")[:-1], stem_of(path).lower().replace("_", "")]
+def _unlikeness(name: list[str], path: str) -> tuple[int, bool]:
+    """Orders paths for a full name. A type is mostly in a file of its name, in folders named after its namespaces."""
+    words = [*path.lower().replace("_", "").split("/")[:-1], stem_of(path).lower().replace("_", "")]
+    return -len(set(name).intersection(words)), words[-2:] != name[-2:]
 
 
 def _linked_with(user: SourceFile, found: list[Declared]) -> list[Declared]:
