@@ -1,5 +1,6 @@
 """What one whole process costs. Unix only."""
 
+import compileall
 import os
 import shlex
 import statistics
@@ -11,6 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 OURS = [sys.executable, "-m", "clawsweep"]
+
+# An installed package has its bytecode, which a checkout lacks under PYTHONDONTWRITEBYTECODE.
+for _package in ("clawsweep", "mappers"):
+    compileall.compile_dir(Path(__file__).parents[1] / _package, quiet=1)
 
 
 class Cost(NamedTuple):

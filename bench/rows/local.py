@@ -132,18 +132,19 @@ class Local(Clone):
         self._save("features", feature["featureId"], feature)
         return next(self._records("findings"), _RECORD) | {"featureId": feature["featureId"], "status": "open"}
 
-    def _plant(self, places: list[tuple[str, int, str]]) -> None:
+    def _plant(self, places: list[tuple[str, int, str]], symbol: str | None = None) -> None:
         """Replaces the findings by one for each path, line and quote."""
         template = self._finding
         remove(self._state / "findings", self._state / "patches")
         for number, (path, line, quote) in enumerate(places):
-            evidence = [{"path": path, "startLine": line, "endLine": line, "symbol": None, "quote": quote}]
+            evidence = [{"path": path, "startLine": line, "endLine": line, "symbol": symbol, "quote": quote}]
             name, prose = f"fnd_{number:010}", {key: text.format(number) for key, text in _PROSE.items()}
             self._save("findings", name, template | prose | {"findingId": name, "evidence": evidence})
 
     def _found(self) -> None:
         self._reviewed()
-        self._plant([(self.file.path, self.line, self.read(self.file.path).split("\n")[self.line - 1])])
+        quote, function = self.read(self.file.path).split("\n")[self.line - 1], self.file.symbol_at(self.line)
+        self._plant([(self.file.path, self.line, quote)], function and function.qualified)
 
     def _fill(self, count: int) -> None:
         self._reviewed()
