@@ -37,7 +37,7 @@ class Checks:
         detect: bool = True,
     ) -> None:
         self._configured = configured.as_json()
-        tree = Tree(workspace) if detect else None
+        tree = Tree(workspace, "commands") if detect else None
         self._detected = detect_commands(tree).as_json() if tree else {}
         self._packages = find_packages(tree) if tree else {}
         self._touched = self._packages_of(paths)

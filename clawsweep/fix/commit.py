@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from git import Repo
-
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.fix.contents import Contents, edited, fit_diff, read_contents, text_of
 from clawsweep.fix.patch import Rejected
@@ -107,6 +105,8 @@ def _hook_added(paths: set[str]) -> ClawsweepError:
 
 def commit_diff(workspace: Workspace, diff: str, paths: Sequence[str], start: str, message: str) -> str:
     """Commit a diff on top of `start`, on no branch, and return the commit. Raise Rejected if it does not apply."""
+    from git import Repo  # slow to import, and a fix needs none of it
+
     git = workspace.require_git("a commit")
     hooks, prefix = git.root / git.text("rev-parse", "--git-path", "hooks"), git.prefix
     with _worktree(workspace, git, start) as top:

@@ -39,16 +39,16 @@ class FileFacts(NamedTuple):
 
 
 class Tree:
-    """The files of a work tree that may be mapped."""
+    """The files of a work tree that may be mapped. Each `purpose` has its own cache, which is loaded whole."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, purpose: str = "map") -> None:
         self.name = workspace.root.name
         snapshot = workspace.files()
         self.index = Index(workspace, snapshot)
         self._workspace = workspace
         self._root = str(workspace.root)
         self._stamps = Stamps(self._root)
-        self.scans = ScanCache(workspace, self._stamps, "map")
+        self.scans = ScanCache(workspace, self._stamps, purpose)
         self._untracked = snapshot.untracked if isinstance(snapshot, WorkTree) else frozenset()
         self._listed = snapshot.paths
         self._facts: dict[str, FileFacts | None] = {}

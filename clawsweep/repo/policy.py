@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from clawsweep.errors import ClawsweepError, Exit
@@ -47,15 +47,22 @@ _STATE_FILE = (
 )
 _MARKS_FILE = ".gitattributes"
 _ATTRIBUTES = {"filter": Skip.SECRET, "linguist-generated": Skip.GENERATED, "linguist-vendored": Skip.VENDORED}
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)src/[a-z]+Test/|[._-](test|spec)s?\.\w+$|(^|/)(test[_-]|conftest\.py$)"
-    r"|[a-z]Tests?\.\w+$|^(?!(.*/)?src/(main|[a-z]+Main)/).*[a-z]Spec\.\w+$|(^|[/.a-z])Tests/"
-)
+_TEST_FOLDER = re.compile(r"/(tests?|specs?|__tests__|e2e|testdata|src/[a-z]+Test)/|/test[_-]|[/.a-z]Tests/")
+_TEST_NAME = re.compile(r"test[_-]|conftest\.py$|.*([._-](test|spec)s?|[a-z]Tests?)\.\w+$")
+_SPEC = re.compile(r"(?!(.*/)?src/(main|[a-z]+Main)/).*[a-z]Spec\.\w+$")
 
 
 def is_test(path: str) -> bool:
     """Return whether the path is that of a test."""
-    return ("est" in path or "pec" in path or "e2e" in path) and bool(_TEST_PATH.search(path))
+    folder, _, name = path.rpartition("/")
+    return _holds_tests(folder) or (
+        ("est" in name or "pec" in name) and bool(_TEST_NAME.match(name) or _SPEC.match(path))
+    )
+
+
+@lru_cache(4096)
+def _holds_tests(folder: str) -> bool:
+    return bool(_TEST_FOLDER.search(f"/{folder}/"))
 
 
 class ConfiguredPaths:

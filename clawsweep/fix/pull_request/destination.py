@@ -3,10 +3,9 @@
 import re
 from typing import NamedTuple
 
-from git import Head, Repo
-
 from clawsweep.errors import ClawsweepError, Exit
 from clawsweep.repo.git import PLAIN_FETCH, Git
+from clawsweep.repo.history import main_remote
 from clawsweep.repo.remote import ask_remote
 
 _HEADS = "refs/heads/"
@@ -34,14 +33,14 @@ def find_destination(git: Git, branch: str, base: str | None, *, offline: bool) 
 
 
 def remote_and_upstream(git: Git) -> tuple[str, str | None]:
-    with Repo(git.root, search_parent_directories=True) as repo:
-        names = [remote.name for remote in repo.remotes]
-        tracked = Head(repo, _HEADS + current).tracking_branch() if (current := git.branch()) else None
-    if tracked is not None and tracked.remote_name in names:
-        return tracked.remote_name, tracked.remote_head
-    if not names:
+    """Return the remote and the branch that the current branch tracks, or else the main remote alone."""
+    if branch := git.branch():
+        remote, merge = (git.optional("config", "--get", f"branch.{branch}.{key}") for key in ("remote", "merge"))
+        if remote and merge and remote in git.text("remote").split():
+            return remote, merge.removeprefix(_HEADS)
+    if not (remote := main_remote(git)):
         raise ClawsweepError("this repository has no remote", Exit.USAGE, "Add one with `git remote add origin URL`.")
-    return "origin" if "origin" in names else names[0], None
+    return remote, None
 
 
 def _ask(git: Git, remote: str, names: list[str]) -> tuple[dict[str, str], str]:
