@@ -86,7 +86,7 @@ def finding(workspace: Workspace, finding_id: str) -> FindingDetails:
 def next_commands(workspace: Workspace, findings: Sequence[Finding]) -> dict[str, str]:
     """Returns, by id, the command that takes each open finding a step further. One that has none is left out."""
     git, locator = workspace.git, Locator(workspace)
-    fix = cache(lambda: fix_command(workspace, "ID"))  # it asks git about the whole work tree
+    fix = cache(lambda: fix_command(workspace, "ID", locator.index.snapshot))  # it asks git about the whole work tree
     can_switch = cache(lambda branch: git and branch != git.branch() and git.commit(f"refs/heads/{branch}"))
     commands = {}
     for each in (each for each in findings if each.status in UNRESOLVED):

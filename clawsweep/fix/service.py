@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -84,7 +83,7 @@ def plan_fix(
     try:
         task.checks.require_programs()
         if not patch and not allow_dirty:
-            _require_clean(blocking_work(workspace))
+            _require_clean(blocking_work(workspace, workspace.files()))
     except ClawsweepError as refusal:
         log.warning("%s. %s", refusal.message, refusal.hint)
     commands = [mask(check.command) for check in task.checks.in_order()]
@@ -219,9 +218,7 @@ def fixer(
             require_branch(workspace.require_git("--commit"))
         runner = Runner(provider or ProviderChoice(), workspace.config.provider, workspace.store.folder)
         reusing = reusing_listing(workspace)
-        with ThreadPoolExecutor() as pool:
-            pool.submit(reusing.files)  # listed while git looks for changes
-            dirty = [] if allow_dirty else blocking_work(workspace)
+        dirty = [] if allow_dirty else blocking_work(workspace, reusing.files())
         yield Fixer(reusing, runner, dirty, commit, progress)
 
 

@@ -12,6 +12,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from clawsweep.errors import ClawsweepError, Exit
+from clawsweep.repo.snapshots import Snapshot, WorkTree
 from clawsweep.state.files import write_atomically
 from clawsweep.state.patches import PatchAttempt
 from clawsweep.text import digest
@@ -39,22 +40,27 @@ def warn_of_unfinished_fix(workspace: Workspace) -> None:
         log.warning("a fix is running, and is trying a patch in your files")
 
 
-def fix_command(workspace: Workspace, finding_id: str) -> str:
+def fix_command(workspace: Workspace, finding_id: str, files: Snapshot | None = None) -> str:
     """Return the command to suggest for a finding: a `fix` that will accept this work tree, else `show`."""
     if workspace.git is None:
         return f"clawsweep show --finding {finding_id}"
-    return f"clawsweep fix --finding {finding_id}" + " --allow-dirty" * bool(blocking_work(workspace))
+    return f"clawsweep fix --finding {finding_id}" + " --allow-dirty" * bool(blocking_work(workspace, files))
 
 
-def blocking_work(workspace: Workspace) -> list[str]:
-    """Return the paths for which `fix` refuses the work tree, unless it is told to allow them."""
-    return uncommitted_work(workspace) if workspace.config.git.require_clean_worktree_for_fix else []
+def blocking_work(workspace: Workspace, files: Snapshot | None = None) -> list[str]:
+    """Return the paths for which `fix` refuses the work tree. Its `files`, if just listed, save git a walk."""
+    if not workspace.config.git.require_clean_worktree_for_fix:
+        return []
+    return _of_the_user(workspace, files.dirty) if isinstance(files, WorkTree) else uncommitted_work(workspace)
 
 
 def uncommitted_work(workspace: Workspace, *among: str) -> list[str]:
     """Return the dirty paths, apart from the state folder and files that are just as our patches left them."""
-    paths = workspace.git.dirty_paths(*among) if workspace.git else []
-    paths = [path for path in paths if not path.startswith(f"{workspace.state_folder}/")]
+    return _of_the_user(workspace, workspace.git.dirty_paths(*among) if workspace.git else [])
+
+
+def _of_the_user(workspace: Workspace, dirty: list[str]) -> list[str]:
+    paths = [path for path in dirty if not path.startswith(f"{workspace.state_folder}/")]
     ours = {entry for patch in workspace.store.all(PatchAttempt) for entry in patch.left.items()} if paths else set()
     found = file_digests(workspace, {path for path, _ in ours}.intersection(paths))
     return [path for path in paths if (path, found.get(path)) not in ours]

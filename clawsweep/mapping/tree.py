@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, cast
@@ -49,8 +50,10 @@ class Tree:
         self._root = str(workspace.root)
         self._stamps = Stamps(self._root)
         self.scans = ScanCache(workspace, self._stamps, purpose)
+        with ThreadPoolExecutor() as pool:
+            pool.submit(lambda: self.scans.is_current)  # stamps the last run's files while git lists them
+            self._listed = snapshot.paths
         self._untracked = snapshot.untracked if isinstance(snapshot, WorkTree) else frozenset()
-        self._listed = snapshot.paths
         self._facts: dict[str, FileFacts | None] = {}
         self._results: dict[str, Any] = {}
         is_sparse = isinstance(snapshot, WorkTree) and snapshot.sparse  # its other files have no stamps

@@ -129,10 +129,11 @@ class Git:
         found = self.attempt("check-ignore", "--no-index", "--stdin", "-z", stdin=names).stdout
         return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
-    def dirty_paths(self, *paths: str) -> list[str]:
+    def dirty_paths(self, *paths: str, untracked: bool = True) -> list[str]:
         """Returns the staged, unstaged and untracked paths among these, or with none given, below the root."""
         among = [f":(literal){path}" for path in paths] or ["."]
-        entries = self.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *among)
+        others = f"--untracked-files={'all' if untracked else 'no'}"
+        entries = self.fields("status", "--porcelain", "-z", "--no-renames", others, "--", *among)
         return [entry[3:].removeprefix(self.prefix) for entry in entries]
 
     def environment(self) -> dict[str, str]:

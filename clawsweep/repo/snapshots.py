@@ -306,10 +306,18 @@ class WorkTree(Folder):
     def tracks(self, path: str) -> bool:
         return path not in self.untracked
 
+    @cached_property
+    def dirty(self) -> list[str]:
+        """The staged, unstaged and untracked paths. The listing has the last, so git need not walk the tree again."""
+        with ThreadPoolExecutor() as pool:
+            tracked = pool.submit(self.git.dirty_paths, untracked=False)
+            others = sorted(self.untracked | self.untracked_others)
+        return [*tracked.result(), *others]
+
     def changed_since(self, commit: str) -> list[str] | None:
         """Return the paths that may differ from those of a commit, or None if the clone lacks it."""
-        tracked = self.git.differing_paths("diff-index", commit)
-        return None if tracked is None else [*tracked, *self.untracked]
+        staged = self.git.differing_paths("diff-index", "--cached", commit)
+        return None if staged is None else [*staged, *self.dirty]
 
     def above(self, name: str) -> list[tuple[str, str]]:
         folders = ((way, self.root.parents[way.count("/") - 1]) for way in self.git.ways_down)
