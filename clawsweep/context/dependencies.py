@@ -214,7 +214,9 @@ def _definitions(subject: Subject, file: SourceFile, use: Use) -> list[Definitio
         # Of the versions for several platforms, those beside the caller are the ones that it is built with.
         nearness = {one: shared_folders(folder_of(file.path), one.file.path) for one in defined}
         found = [one for one in defined if one.symbol.kind != "function" or nearness[one] == max(nearness.values())]
-    return found[:_MOST_OVERLOADS]
+    # Signatures are short, and must not crowd out the implementation that follows them.
+    signatures = [one for one in found if one not in defined]
+    return [*signatures[: 2 * _MOST_OVERLOADS], *[one for one in found if one in defined][:_MOST_OVERLOADS]]
 
 
 def _shown(found: Definition, use: Use, rank: int, body_rank: int) -> Iterator[Snippet]:

@@ -29,7 +29,7 @@ from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import Resolver, Usage
 from clawsweep.source.resolve.declarations import is_member
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
-from clawsweep.source.resolve.meanings import Declared, has_body
+from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body
 from clawsweep.text import overlap
 
 _MOST_BROKEN_USES = 40
@@ -80,7 +80,8 @@ def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
         name = subject.resolver.written_name(file, symbol)
         paths = subject.resolver.possible_users(file, symbol, most=_MOST_FILES_FOR_A_CALLER)
         most = 1 if edit is Edit.NEW else _MOST_CALLERS  # a new function's callers are mostly part of the change
-        callers = _first_users(subject, touched, [path for path in paths if not is_test(path)], most)
+        product = [path for path in paths if not is_test(path)]
+        callers = _first_users(subject, touched, product, most) or _unplaced_calls(subject, touched, product)
         for place, one in enumerate(callers):
             rank = CALLER - 12 * place
             yield from around_use(
@@ -103,6 +104,7 @@ def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
             symbol.kind != "function"
             or symbol.local
             or is_common(name)
+            or name == "main"  # each program has its own
             or not (may_break or is_member(Declared(file, symbol)))
         ):
             continue
@@ -209,6 +211,22 @@ def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int
             yield from list({one.file.symbol_at(one.line): one for one in reversed(calls_first)}.values())[::-1][:2]
 
     return list(islice(exact_uses(), most)) or guessed[: min(most, 2)]
+
+
+def _unplaced_calls(subject: Subject, touched: Touched, paths: list[str]) -> list[Usage]:
+    """Returns, as a guess, a call of a changed method's distinctive name on a receiver that nothing identifies."""
+    file, symbol, edit = touched
+    resolver = subject.resolver
+    if not (edit is Edit.BODY and is_member(Declared(file, symbol)) and is_distinctive(symbol.name)):
+        return []
+    calls = [
+        Usage(user, use.line, exact=False, use=use)
+        for user in filter(None, map(subject.index.file, paths))
+        for use in resolver.written_uses(user, file, symbol)
+        if use.called and use.qualifier and resolver.meaning(user, use) is Unresolved.UNKNOWN
+        if not resolver.definitions(user, use)
+    ]
+    return _unseen(subject, calls, imports=False)[:1]
 
 
 def _unseen(subject: Subject, usages: list[Usage], *, imports: bool, exports: bool = False) -> list[Usage]:

@@ -1,4 +1,4 @@
-"""A source of context for an edit that may be needed in more places: the lines that read like those it replaced."""
+"""Sources of context for an edit that may be needed in more places: the lines that read like those it replaced."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ _IDIOM = 30  # a short line whose word is on more lines than this is only how th
 _MOST_COMPARED = 400
 _MOST_ADDED = 200
 _MOST_SHOWN = 3
+_FEW_LEFT = 6  # where more calls are left, the change is not moving away from the function
 
 
 def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
@@ -58,6 +59,18 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
     for place, (file, hit) in enumerate(islice(left, _MOST_SHOWN)):
         rank = ESSENTIAL + GUESS_DISCOUNT - 10 * place
         yield from around_use(file, hit.line, rank, "reads like a line that the change replaced", exact=False)
+
+
+def calls_like_the_abandoned(subject: Subject) -> Iterator[Snippet]:
+    """Yields the few calls that are left of a function that the unit's file has stopped calling."""
+    for callee, name in subject.abandoned_calls.items():
+        written = re.compile(rf"(?<![\w.]){re.escape(callee)}\(")
+        hits = [hit for hit in subject.index.mentions([name])[name] if written.search(hit.text)]
+        left = [hit for hit in hits if not (is_test(hit.path) or COMMENT.match(hit.text))]
+        for place, hit in enumerate(left[:_MOST_SHOWN] if len(left) <= _FEW_LEFT else ()):
+            if file := subject.index.file(hit.path):
+                rank = ESSENTIAL + GUESS_DISCOUNT - 10 * place
+                yield from around_use(file, hit.line, rank, f"still calls {callee}", exact=False)
 
 
 @lru_cache(4096)

@@ -30,6 +30,7 @@ SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     leftovers.vanished_words,
     leftovers.outdated_documents,
     lookalikes.lines_like_the_replaced,
+    lookalikes.calls_like_the_abandoned,
     changed_together.files_changed_together,
 )
 

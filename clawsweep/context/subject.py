@@ -84,6 +84,16 @@ class Subject:
         return dict(islice(((text, words) for text in code if (words := _telling_words(text))), _MOST_REPLACED))
 
     @cached_property
+    def abandoned_calls(self) -> dict[str, str]:
+        """The callees such as `log.debug`, with their last names, that the file called repeatedly and now never."""
+        old, new = self.unit.file.old, self.unit.file.new
+        if not (old and new and self.replaced):
+            return {}
+        uses = (use for use in self._formerly_used if use.called and WORD.fullmatch(use.qualifier))
+        callees = {f"{use.qualifier}.{use.name}": use.name for use in uses if not is_common(use.name)}
+        return {one: name for one, name in callees.items() if old.text.count(f"{one}(") > 1 and one not in new.text}
+
+    @cached_property
     def removed_names(self) -> set[str]:
         """The distinctive names of the symbols that the unit removes from product code."""
         removed = (one.symbol for one in self.touched if one.edit is Edit.REMOVED and not self.is_test)
@@ -93,6 +103,7 @@ class Subject:
         """Returns the names that the sources of context will probably search for, so that one search serves all."""
         names = {*self.vanished, *(name for one in self.touched for name in (one.symbol.name, owner_name(one.symbol)))}
         names.update(word for words in self.replaced.values() for word in words)
+        names.update(self.abandoned_calls.values())
         file = self.unit.file.new
         if file and file.language:
             names.update(use.name for use in (*self.used, *self.dropped, *self.nearby) if not is_common(use.name))

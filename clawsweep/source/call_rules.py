@@ -94,6 +94,7 @@ class CallRules:
     selves: frozenset[str] = frozenset({"this"})
     supers: frozenset[str] = frozenset({"super"})
     member_accessors: frozenset[str] = frozenset()  # these follow a type or a value, and never a namespace
+    namespace_separator: str | None = None  # it follows only a namespace, which may share its name with a type
     implicit_self: bool = False  # a bare name can mean a method
     constructor: str = ""  # where it does not bear the name of its type
     constructor_calls: frozenset[str] = frozenset()  # the words by which one constructor calls another

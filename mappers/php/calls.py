@@ -25,6 +25,7 @@ RULES = {
         selves=words("$this self static"),
         supers=words("parent"),
         member_accessors=words(":: ->"),
+        namespace_separator="\\",
         constructor="__construct",
         constructor_calls=words("__construct"),
         bases_in_body=True,

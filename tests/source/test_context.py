@@ -189,3 +189,25 @@ def test_a_new_signature_brings_the_interface_that_lies_beyond_many_namesakes(pr
 def test_a_removed_function_brings_the_generated_code_that_calls_it(project):
     before = {"rows.py": "def load_rows():\n    return 1\nA = 1\n", "emit.py": 'BODY = "x = load_rows() + 1"\n'}
     assert "## emit.py (still names load_rows, a guess)" in context_of(project, before, {"rows.py": "A = 1\n"})
+
+
+def test_many_overloads_do_not_crowd_out_the_implementation(project):
+    kinds = ("string", "number", "boolean", "Date", "RegExp")
+    parse = "".join(f"export function parse(value: {kind}): 1;\n\n\n\n" for kind in kinds)
+    parse += "export function parse(value: unknown) {\n  return convert(value);\n}\n"
+    context = context_of(project, {"parse.ts": parse}, {"app.ts": 'import { parse } from "./parse";\nparse(/a/);\n'})
+    assert "value: RegExp" in context and "convert(value)" in context
+
+
+def test_a_method_that_many_types_have_gets_a_caller_on_an_unknown_receiver(project):
+    rule = "class {}:\n    def is_needed(self, code):\n        return {}\n"
+    before = {f"{name}.py": rule.format(name.title(), 1) for name in ("tabs", "quotes", "commas", "braces")}
+    before["run.py"] = "def run(steps, code):\n    return [step for step in steps if step.is_needed(code)]\n"
+    context = context_of(project, before, {"tabs.py": rule.format("Tabs", 2)})
+    assert "## run.py (uses is_needed, a guess)" in context
+
+
+def test_a_test_gets_no_guess_from_an_unrelated_test(project):
+    before = {"tests/web/test_pages.py": "class Stub:\n    def serve_request(self):\n        return 1\n"}
+    context = context_of(project, before, {"tests/db/test_rows.py": "def test_rows(it):\n    it.serve_request()\n"})
+    assert "test_pages.py" not in context

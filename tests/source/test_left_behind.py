@@ -164,7 +164,36 @@ Route::get('/', 'Page@show');
 <?php
 Route::get('/', [Post::class, 'show']);
 """
+ABANDONED = """
+--- a.py
+import logging, text
+def start(job):
+    [[logging.warn("starting %s", job)|text.say(job)]]
+    [[text.indent(job)|pass]]
+def stop():
+    [[logging.warn("bye")|text.say("bye")]]
+--- b.py
+import logging  # SHOWN
+def retry(count, pause):
+    logging.warn(f"{count} more, in {pause} s")
+--- c.py
+import text
+def show(rows, width):
+    return [text.indent(row[:width]) for row in rows]
+"""
+PROGRAMS = """
+--- one.c
+int main([[void|int argc, char **argv]]) {
+  return 0;
+}
+--- two.c
+int main(int count) {
+  return 1;
+}
+"""
 CASES = {
+    "abandoned calls": ABANDONED,
+    "programs": PROGRAMS,
     "as data": AS_DATA,
     "new methods": NEW_METHODS,
     "new values": NEW_VALUES,

@@ -419,6 +419,14 @@ class Store {
     use Saves;
     static function open(): static {}
 }
+--- src/Data.php
+<?php
+namespace Shop;
+interface Data {}
+function first() {
+    Data\\Store::open(); // MEANS open src/Store.php:Store.open
+    new Data\\Store(); // MEANS Store src/Store.php:Store
+}
 --- src/cache.php
 <?php
 namespace Shop\\Cache;

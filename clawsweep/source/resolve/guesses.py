@@ -43,7 +43,7 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
         return []
     receiver = _receiver(use)
     paths = declarations.near(user, declarations.declarers(name))
-    paths = [path for path in paths if is_test(user.path) or not is_test(path)]
+    paths = [path for path in paths if not is_test(path) or (is_test(user.path) and _is_near(user, path))]
     paths = [user.path, *(path for path in paths if path != user.path)]
     is_crowded = len(paths) > _MOST_RIVALS
     if is_crowded or not is_distinctive(name):  # spare parsing the files that nothing speaks for
@@ -111,9 +111,11 @@ def _can_be(declarations: Declarations, user: SourceFile, use: Use, declared: De
 
 
 def _path_fits(user: SourceFile, receiver: str, path: str, is_crowded: bool) -> bool:
-    stem = _plain(stem_of(path))
-    is_near = path == user.path or folder_of(path) == folder_of(user.path) or stem_of(path) in user.text
-    return _resemble(receiver, stem) or (is_near and not is_crowded)
+    return _resemble(receiver, _plain(stem_of(path))) or (_is_near(user, path) and not is_crowded)
+
+
+def _is_near(user: SourceFile, path: str) -> bool:
+    return folder_of(path) == folder_of(user.path) or stem_of(path) in user.text
 
 
 def _score(user: SourceFile, receiver: str, declared: Declared) -> int:

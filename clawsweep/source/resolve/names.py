@@ -45,6 +45,7 @@ class Names:
         meaning = self._first(place, steps[0].name, as_type, steps[0].called or (called and len(steps) == 1))
         for at, step in enumerate(steps):
             meaning = settled(meaning) if step.accessor in rules.member_accessors else meaning
+            meaning = self._as_namespace(place, meaning) if step.accessor == rules.namespace_separator else meaning
             meaning = self._next(meaning, step.name, rules, as_type) if at else meaning
             meaning = (
                 self._result(meaning, step.name, rules)
@@ -275,8 +276,14 @@ class Names:
             meaning, path = self._head_of_import(place, binding), path[1:]
         for name in path:
             as_type = binding.is_type or name != binding.path[-1] or binding.local == WILDCARD
+            meaning = self._as_namespace(place, meaning) if rules.namespace_separator else meaning
             meaning = self._next(meaning, name, rules, as_type)
         return meaning
+
+    def _as_namespace(self, place: Place, meaning: Meaning) -> Meaning:
+        """Returns the namespace that has the name of a type, or any other meaning as it is."""
+        found = first_type(meaning)
+        return Namespace((self.declarations.full_name(found),), place.file, Unresolved.LIBRARY) if found else meaning
 
     def _head_of_import(self, place: Place, binding: Binding) -> Meaning:
         file, name, modules = place.file, binding.path[0], self.declarations.modules_of(place.file)
