@@ -29,7 +29,7 @@ from clawsweep.source.languages import language_of
 from clawsweep.source.resolve import Definition, Usage, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member, shared_folders
 from clawsweep.source.resolve.declaring import declares_function
-from clawsweep.source.resolve.guesses import is_common, is_distinctive
+from clawsweep.source.resolve.guesses import is_common, is_distinctive, may_guess_in
 from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
 
 _TEST_DISCOUNT = 20
@@ -139,7 +139,7 @@ def _likely_declarations(subject: Subject, file: SourceFile, use: Use) -> Iterat
         for hit in subject.index.mentions([name])[name]
         if declares_function(name, hit.text)
         and can_see(file.language, language_of(hit.path))
-        and (subject.is_test or not is_test(hit.path))
+        and may_guess_in(file, hit.path)
     ]
     for hit in hits if len(hits) <= (1 if meaning is Unresolved.LOCAL else _MOST_CANDIDATES) else ():
         if home := subject.index.file(hit.path):

@@ -43,7 +43,7 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
         return []
     receiver = _receiver(use)
     paths = declarations.near(user, declarations.declarers(name))
-    paths = [path for path in paths if not is_test(path) or (is_test(user.path) and _is_near(user, path))]
+    paths = [path for path in paths if may_guess_in(user, path)]
     paths = [user.path, *(path for path in paths if path != user.path)]
     is_crowded = len(paths) > _MOST_RIVALS
     if is_crowded or not is_distinctive(name):  # spare parsing the files that nothing speaks for
@@ -58,6 +58,11 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
         best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
     )
     return chosen if is_likely and rivals <= MOST_GUESSES else []
+
+
+def may_guess_in(user: SourceFile, path: str) -> bool:
+    """Says whether a file may hold what the user means. What a test declares serves only the tests near it."""
+    return not is_test(path) or (is_test(user.path) and _is_near(user, path))
 
 
 def points_to_owner(user: SourceFile, use: Use, declared: Declared) -> bool:
