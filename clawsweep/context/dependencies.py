@@ -29,7 +29,7 @@ from clawsweep.source.languages import language_of
 from clawsweep.source.resolve import Definition, Usage, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member, shared_folders
 from clawsweep.source.resolve.declaring import declares_function
-from clawsweep.source.resolve.guesses import is_common, is_distinctive, may_guess_in
+from clawsweep.source.resolve.guesses import is_common, is_distinctive, is_library_method, may_guess_in
 from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
 
 _TEST_DISCOUNT = 20
@@ -132,7 +132,7 @@ def _likely_declarations(subject: Subject, file: SourceFile, use: Use) -> Iterat
     name = use.name
     if is_common(name) or not is_distinctive(name) or subject.unit.file.audited:
         return
-    if (meaning := subject.resolver.meaning(file, use)) is Unresolved.LIBRARY:
+    if is_library_method(file, use) or (meaning := subject.resolver.meaning(file, use)) is Unresolved.LIBRARY:
         return
     hits = [
         hit

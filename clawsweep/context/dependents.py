@@ -28,7 +28,7 @@ from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import Resolver, Usage
 from clawsweep.source.resolve.declarations import is_member
-from clawsweep.source.resolve.guesses import is_common, is_distinctive
+from clawsweep.source.resolve.guesses import is_common, is_distinctive, is_library_method
 from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body
 from clawsweep.text import overlap
 
@@ -224,7 +224,7 @@ def _unplaced_calls(subject: Subject, touched: Touched, paths: list[str]) -> lis
         for user in filter(None, map(subject.index.file, paths))
         for use in resolver.written_uses(user, file, symbol)
         if use.called and use.qualifier and resolver.meaning(user, use) is Unresolved.UNKNOWN
-        if not resolver.definitions(user, use)
+        if not (is_library_method(user, use) or resolver.definitions(user, use))
     ]
     return _unseen(subject, calls, imports=False)[:1]
 

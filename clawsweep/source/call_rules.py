@@ -103,6 +103,8 @@ class CallRules:
     containers: frozenset[str] = frozenset()  # generic types that hold their first argument, whoever declares them
     unwrappers: frozenset[str] = frozenset()  # methods and operators that return what a container holds
     enter_methods: tuple[str, ...] = ()  # they return what a block that enters an object binds
+    call_method: str = ""  # it runs when an object is called
+    library_methods: frozenset[str] = frozenset()  # on an unknown receiver, these are most likely the library's
     bases_in_body: bool = False  # a type can name a base anywhere in its body
     scattered_members: bool = False  # other files can add members to a type
     extends_libraries: bool = False  # also to a library's type

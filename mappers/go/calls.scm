@@ -20,6 +20,10 @@
 (field_declaration !name type: [(type_identifier) @field @type (qualified_type name: (_) @field) @type])
 (var_spec . (identifier) @variable value: (expression_list . (_) @value))
 (short_var_declaration left: (expression_list . (identifier) @variable) right: (expression_list . (_) @value))
+(short_var_declaration left: (expression_list . (identifier) @variable)
+  right: (expression_list . [(type_assertion_expression type: (_) @type)
+                             (composite_literal type: [(slice_type) (map_type)] @type)
+                             (call_expression arguments: (argument_list . [(slice_type) (map_type)] @type))]))
 (range_clause left: (expression_list (_) . (identifier) @variable) right: (_) @items)
 [(var_spec (identifier) @variable) (const_spec (identifier) @variable) (variadic_parameter_declaration name: (_) @variable)]
 [(short_var_declaration left: (_ (identifier) @variable)) (range_clause left: (_ (identifier) @variable))

@@ -80,6 +80,8 @@ RULES = {
         wrappers=words("Optional Final ClassVar Annotated Type type Awaitable"),
         containers=words("Generator AsyncGenerator"),
         enter_methods=("__enter__", "__aenter__"),
+        call_method="__call__",
+        library_methods=frozenset(dir(Path)),
         dynamic=True,
         type_suppliers=(
             Supplier(r"def __(getattr|getattribute)__", r"\w+"),

@@ -42,6 +42,19 @@ class User:
     def save(self): ...
     def send_welcome(self): ...
 class Line(Base): ...
+--- src/shop/factories.py
+from pathlib import Path
+from shop.models import User
+class Maker(Protocol):
+    def __call__(self, name) -> User: ...
+class Archive:
+    def read_text(self): ...
+def run(make: Maker):
+    make("a").save()  # MEANS save src/shop/models.py:User.save
+--- src/shop/reading.py
+def read(folder, archive):
+    (folder / "a").read_text()  # MEANS read_text nothing
+    archive.read_text()  # GUESS read_text src/shop/factories.py:Archive.read_text
 --- src/shop/optional.py
 try:
     from shop.impl import load
@@ -198,6 +211,19 @@ func main() {
 	other := client.New()
 	other.Connect() // MEANS Connect nothing
 	_ = db.Base{Limit: 1} // MEANS Limit db/connect.go:Base.Limit
+}
+func others(value any) {
+	made := new(db.Pool)
+	made.Connect() // MEANS Connect db/connect.go:Base.Connect
+	new(db.Base).Connect() // MEANS Connect db/connect.go:Base.Connect
+	asserted, _ := value.(*db.Pool)
+	asserted.Connect() // MEANS Connect db/connect.go:Base.Connect
+	byName := make(map[string]*db.Pool, 1)
+	byName["a"].Connect() // MEANS Connect db/connect.go:Base.Connect
+	listed := []db.Base{{}}
+	for _, one := range listed {
+		one.Connect() // MEANS Connect db/connect.go:Base.Connect
+	}
 }
 """
 

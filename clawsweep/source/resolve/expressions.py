@@ -8,6 +8,7 @@ ROOT = "\\"
 LITERAL = '""'
 
 _PREFIX = re.compile(r"\s*(?:(?:await|new|try[?!]?|&mut)\s+|[&*%])*")
+_NEW_OF_A_TYPE = re.compile(r"\Anew\(([\w.]+)\)")
 _STRING_OR_BRACKET = re.compile(r"""//.*|"(?:[^"\\\n]|\\.)*"|(?<![&<\w])'(?:[^'\\\n]|\\.)*'|[][(){}]""")
 _STEP = re.compile(
     r"\s*(?:(?P<dot>\.|&\.|->|::|\\)?\s*#?(?P<name>[$@]?[^\W\d][\w$]*)(?:(?:::)?<[^()]{0,200}?>(?=\s*(?:[({:.]|$)))?"
@@ -36,7 +37,7 @@ class StatedType(NamedTuple):
 
 def steps_of(expression: str) -> tuple[Step, ...]:
     """Returns the links of a chain such as `a.b(c)[d].e`, or none for any other expression."""
-    text = _PREFIX.sub("", expression, count=1).rstrip()
+    text = _NEW_OF_A_TYPE.sub(r"\1()", _PREFIX.sub("", expression, count=1).rstrip())
     if re.match(r"""[rbf]?["'`]|[\d\[{]""", text):
         return (Step(LITERAL),) if re.fullmatch(r"""\w?(["'`])[^"'`]*\1|[\d.]+|\[\]|\{\}""", _flat(text)[0]) else ()
     flat, first_group = _flat(text)

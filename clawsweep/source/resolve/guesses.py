@@ -57,7 +57,14 @@ def guess(declarations: Declarations, user: SourceFile, use: Use) -> list[Declar
     is_likely = (
         best >= 3 or (is_telling and (best > 0 or rivals == 1)) or (best == 2 and rivals == 1 and not is_crowded)
     )
+    if best < 3 and is_library_method(user, use):
+        return []
     return chosen if is_likely and rivals <= MOST_GUESSES else []
+
+
+def is_library_method(user: SourceFile, use: Use) -> bool:
+    """Says whether a use has the name of a method that the language's own library offers widely."""
+    return bool(use.qualifier and user.rules and use.name in user.rules.library_methods)
 
 
 def may_guess_in(user: SourceFile, path: str) -> bool:

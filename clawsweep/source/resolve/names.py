@@ -392,6 +392,9 @@ class Names:
             return Unresolved.LIBRARY if makes_its_own else Unresolved.UNKNOWN
         if isinstance(callee, Found) and callee.declared[0].symbol.kind != "value":
             return self.types.held_by(callee)
+        if rules.call_method and (called := first_type(self.types.held_by(callee))):
+            method = self.types.member(called, rules.call_method)
+            return self.types.held_by(method) if isinstance(method, Found) else Unresolved.UNKNOWN
         return Unresolved.UNKNOWN
 
 
