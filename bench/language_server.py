@@ -133,6 +133,8 @@ class LanguageServer:
             self._busy.add(params["token"])
         elif method == "$/progress" and params and params["value"]["kind"] == "end":
             self._busy.discard(params["token"])
+        elif method == "$/progress" and params and params["value"].get("title", "").startswith("Error"):
+            raise SystemExit(f"the server cannot load the clone: {params['value'].get('message')}")  # gopls would wait
         if method and "id" in message:
             self._send(id=message["id"], result=None)
         return message

@@ -64,9 +64,8 @@ class Tally:
 def changes(git: Git, reads: Callable[[str], bool]) -> Iterator[ChangeChoice]:
     """Yields changes of ordinary size to product code, each of which ends at the tree of HEAD."""
     for commit in git.text("rev-list", "--no-merges", "--min-parents=1", "-600", "HEAD").split():
-        rows = [
-            row.split("\t") for row in git.text("diff", "--numstat", "--no-renames", f"{commit}^", commit).split("\n")
-        ]
+        counts = git.optional("diff", "--numstat", "--no-renames", f"{commit}^", commit)  # a clone may lack a blob
+        rows = [row.split("\t") for row in (counts or "").split("\n")]
         added = sum(int(row[0]) for row in rows if reads(row[-1]) and not is_test(row[-1]))
         is_read = all(reads(row[-1]) for row in rows if language_of(row[-1]))
         if is_read and len(rows) <= MOST_FILES and 3 <= added <= MOST_ADDED:
