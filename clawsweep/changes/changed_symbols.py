@@ -26,13 +26,12 @@ class Touched(NamedTuple):
 
 
 def edit_of(old: SourceFile | None, new: SourceFile | None, qualified: str) -> Edit:
-    """Returns what became of a symbol and its overloads. A new overload changes no signature."""
-    before, after = (
-        {compact(header(file, one)) for one in declared(file, qualified)} if file else set() for file in (old, new)
-    )
+    """Returns what became of a symbol and its overloads. A new overload or type hint changes no signature."""
+    before, after = ([header(file, one) for one in declared(file, qualified)] if file else [] for file in (old, new))
     if not before or not after:
         return Edit.REMOVED if before else Edit.NEW
-    return Edit.BODY if before <= after else Edit.SIGNATURE
+    is_hinted = new and new.rules and len(before) == len(after) == 1 and new.rules.only_adds_hints(*before, *after)
+    return Edit.BODY if is_hinted or {*map(compact, before)} <= {*map(compact, after)} else Edit.SIGNATURE
 
 
 def declared(file: SourceFile, qualified: str) -> list[Symbol]:

@@ -26,7 +26,8 @@ def implementations_that_lack_a_method(subject: Subject) -> Iterator[Snippet]:
     resolver = subject.resolver
     for new, older in _new_members(subject, "function"):
         file, symbol = new
-        if not is_member(new) or (has_body(new) and "abstract" not in file.raw_lines(symbol.start, symbol.line)):
+        is_written = any(has_body(Declared(file, one)) for one in declared(file, symbol.qualified))
+        if not is_member(new) or (is_written and "abstract" not in file.raw_lines(symbol.start, symbol.line)):
             continue
         sibling, is_structural = Declared(file, older[0]), bool(file.rules and file.rules.structural)
         lacking = (

@@ -112,6 +112,7 @@ class CallRules:
     opaque_libraries: bool = False  # what a library's function returns is hardly ever of the project's types
     structural: bool = False  # a type can fit an interface without naming it
     dynamic: bool = False  # a call is bound when it runs, so a subclass or an assignment can supply the method
+    only_adds_hints: Callable[[str, str], bool] = lambda old, new: False  # to a header, which no caller notices
 
     # Judging a call.
     overloads: bool = False  # an inherited function of the same name stays callable

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+
 from clawsweep.repo.paths import folder_of, join, name_of, upwards
 from clawsweep.source.call_rules import CONSTRUCTOR, Binding, CallRules, Module, Modules, Supplier, words
+
+from .hints import only_adds_hints
 
 
 def _bindings(statement: str) -> Iterator[Binding]:
@@ -83,6 +86,7 @@ RULES = {
         call_method="__call__",
         library_methods=frozenset(dir(Path)),
         dynamic=True,
+        only_adds_hints=only_adds_hints,
         type_suppliers=(
             Supplier(r"def __(getattr|getattribute)__", r"\w+"),
             Supplier(r"\bsetattr\((self|cls), *[^'\" ]|metaclass=(?!(abc\.)?ABC)", r"\w+", after_a_rename=False),

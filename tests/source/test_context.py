@@ -211,3 +211,27 @@ def test_a_test_gets_no_guess_from_an_unrelated_test(project):
     before = {"tests/web/test_pages.py": "class Stub:\n    def serve_request(self):\n        return 1\n"}
     context = context_of(project, before, {"tests/db/test_rows.py": "def test_rows(it):\n    it.serve_request()\n"})
     assert "test_pages.py" not in context
+
+
+@pytest.mark.parametrize(
+    ("header", "may_break"),
+    [
+        ("def load(path: str, mode: int = 1) -> bytes:", False),
+        ("def load(\n    path: str,\n    mode: int = 1,\n):", False),
+        ("def load(path: str, mode: int = 2):", True),
+        ("def load(path, mode: int | None = 1):", True),
+        ("async def load(path: str, mode: int = 1):", True),
+    ],
+)
+def test_a_type_hint_where_there_was_none_is_no_new_signature(project, header, may_break):
+    before = {"store.py": "def load(path, mode: int = 1):\n    pass\n", "app.py": "from store import load\nload(1)\n"}
+    context = context_of(project, before, {"store.py": f"{header}\n    pass\n"})
+    assert f"## app.py (uses load{', changed signature' * may_break})" in context
+
+
+def test_the_head_of_a_new_elixir_function_is_no_callback(project):
+    client = "defmodule Client do\n  def start_link(opts), do: opts\n{}end\n"
+    owner = "defmodule Owner do\n  def start_link(opts), do: Client.other(opts)\nend\n"
+    added = "  def stop(conn, wait \\\\ 5)\n  def stop(conn, wait), do: {conn, wait}\n"
+    before = {"client.ex": client.format(""), "owner.ex": owner}
+    assert "owner.ex" not in context_of(project, before, {"client.ex": client.format(added)})
