@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-
 from clawsweep.repo.paths import folder_of, join, name_of, upwards
 from clawsweep.source.call_rules import CONSTRUCTOR, Binding, CallRules, Module, Modules, Supplier, words
 
