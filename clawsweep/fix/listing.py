@@ -5,7 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -77,6 +77,8 @@ class _Listing:
         self._git, self._root, self._ours, began = git, git.root, f"{state_folder}/", time.time_ns()
         self.is_checked = True  # nothing has been run or written since it was seen to be current
         self.files = _Files(git, searches)
+        _ = self.files.dirty  # before the paths, so that git finds both at once
+        self._index_stamps: Future[Stamps] | None = None
         self._names: dict[str, set[str]] = defaultdict(set, {"": set()})  # by folder
         rules = [index := os.path.relpath(git.root / git.text("rev-parse", "--git-path", "index"), git.root)]
         for path in self.files.paths:
@@ -99,9 +101,17 @@ class _Listing:
         changed = differing(self._stamps, stamps_of(self._root, self._watched))
         return all(map(self._holds_only_what_is_listed, self._unsure.union(changed)))
 
+    def read_index(self) -> Future[Stamps]:
+        """Start, once, to read the stamps in git's index in the background."""
+        if not self._index_stamps:
+            pool = ThreadPoolExecutor(1)
+            self._index_stamps = pool.submit(stamps_in_index, self._git)
+            pool.shutdown(wait=False)
+        return self._index_stamps
+
     @cached_property
     def in_index(self) -> Stamps:
-        stamps = stamps_in_index(self._git)
+        stamps = self.read_index().result()
         return {path: stamps[path] for path in self.files.paths if path in stamps and not path.startswith(self._ours)}
 
     @cached_property
@@ -123,6 +133,11 @@ class ReusingWorkspace(Workspace):
 
     def files(self) -> Folder:
         return self._listing(self.git).files if self.git else super().files()
+
+    def prepare_stamps(self) -> None:
+        """Start the slow part of the first `stamps`, which then runs while the prompt is made and answered."""
+        if self.git:
+            self._listing(self.git).read_index()
 
     def stamps(self) -> Stamps:
         """Return the stamps of the files outside the state folder. Searches learn from this which have changed."""

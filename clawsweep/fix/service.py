@@ -146,6 +146,7 @@ class Fixer:
     def _new_patch(self, finding: Finding) -> tuple[PatchAttempt, int]:
         require_unresolved(finding)
         _require_clean(self.dirty)
+        self.workspace.prepare_stamps()
         task = self._task(finding)
         if self.commit:
             task = replace(task, untouchable=set(self.workspace.require_git("--commit").dirty_paths()))

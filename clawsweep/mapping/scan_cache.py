@@ -82,7 +82,17 @@ class ScanCache:
     @cached_property
     def is_current(self) -> bool:
         """Whether no file that the last run used has changed."""
-        return bool(self._head["stamps"] == _digest(map(self._stamps.of, self._head["paths"])))
+        return bool(self._head["stamps"] == self._stamps_now)
+
+    def tolerates(self, are_harmless: Callable[[], bool]) -> bool:
+        """Tells whether the edits since the last run leave its summary valid. A yes stands until the next edit."""
+        if self.is_current or self._head.get("tolerated") == self._stamps_now:
+            return True
+        if not are_harmless():
+            return False
+        if all(map(self._stamps.settled, self._head["paths"])):
+            Cache("scan-summaries").put(self._key, self._head | {"tolerated": self._stamps_now})
+        return True
 
     def outdated(self) -> Iterator[tuple[str, str, Any]]:
         """Yields the path, topic and old value of each entry whose file has changed. A lost entry has no topic."""
@@ -101,6 +111,10 @@ class ScanCache:
             stamps = _digest(stamp for stamp, _ in files.values())
             Cache("scans").put(f"{self._key}\0files", {"stamps": stamps, "files": files})
             Cache("scan-summaries").put(self._key, {"summary": summary, "paths": list(files), "stamps": stamps})
+
+    @cached_property
+    def _stamps_now(self) -> str:
+        return _digest(map(self._stamps.of, self._head["paths"]))
 
     @cached_property
     def _head(self) -> dict[str, Any]:

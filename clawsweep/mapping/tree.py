@@ -137,6 +137,9 @@ class Tree:
 
     def reads_as_before(self) -> bool:
         """Tells whether the files edited since the last map still give the mappers the same results, sizes apart."""
+        return self.scans.tolerates(self._edits_are_harmless)
+
+    def _edits_are_harmless(self) -> bool:
         edits = list(islice(self.scans.outdated(), _MOST_EDITS))
         return len(edits) < _MOST_EDITS and all(self._still_holds(*edit) for edit in edits)
 

@@ -6,6 +6,7 @@ import pytest
 
 from clawsweep.api.reviews import FeatureChoice, ReviewRequest, preview
 from clawsweep.mapping import scan_cache, tree
+from clawsweep.mapping.update import map_repository
 from clawsweep.providers.settings import ProviderChoice
 from clawsweep.workspace import open_workspace
 
@@ -95,3 +96,14 @@ def test_the_table_of_names_gives_the_context_of_a_search_and_follows_edits(proj
     assert "return 200" in context()
     project.write({"b/Tax.php": None, "e/Tax.php": tax.replace("19", "21")})
     assert "return 21" in context()
+
+
+def test_a_harmless_edit_is_checked_once_and_hides_no_later_one(mapped, monkeypatch):
+    monkeypatch.setattr(scan_cache, "_SETTLED_NS", 0)
+    workspace = open_workspace(mapped.root)
+    map_repository(workspace)
+    mapped.write({"shop/app.py": f"# a note\n{APP}"})
+    assert tree.Tree(workspace).reads_as_before()
+    assert tree.Tree(workspace).scans.tolerates(lambda: False)
+    mapped.write({"shop/app.py": APP.replace("/orders", "/baskets")})
+    assert not tree.Tree(workspace).reads_as_before()
