@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from itertools import islice
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 from clawsweep.mapping import queries
 from clawsweep.mapping.queries import Match, Query
 from clawsweep.mapping.scan_cache import ScanCache, Stamps
-from clawsweep.repo.policy import Skip
+from clawsweep.repo.policy import Skip, is_secret_file
 from clawsweep.repo.snapshots import MAX_FILE_BYTES, WorkTree
 from clawsweep.source.index import Index, SourceFile, extractor_version
 from clawsweep.source.languages import is_source, language_of, languages, suffix_of
 from clawsweep.source.name_table import LARGE, NameTable, declared_in
+from clawsweep.state.cache import Cache
 from clawsweep.text import decode, digest
 from clawsweep.workspace import Workspace
 
@@ -63,7 +64,19 @@ class Tree:
     @cached_property
     def paths(self) -> dict[str, None]:
         """The sorted paths, without those that the policy skips by name."""
-        return dict.fromkeys(sorted(path for path in self._listed if not self.index.policy.skip_by_name(path)))
+        skipped = set(filter(self.index.policy.skip_by_name, self._doubtful_paths()))
+        return dict.fromkeys(sorted(path for path in self._listed if path not in skipped))
+
+    def _doubtful_paths(self) -> Iterable[str]:
+        """Returns the paths that the policy may skip. In a large repository, they are kept while `listing` holds."""
+        if len(self._listed) < LARGE or self._workspace.hidden:  # what a change hides is no part of the listing
+            return self._listed
+        kept, key = Cache("doubtful-paths"), f"{self._workspace.state_folder}\0{self.listing}"
+        if (paths := kept.get(key)) is None:
+            # What a file with a secret's name holds can change without changing the listing.
+            paths = [path for path in self._listed if self.index.policy.skip_by_name(path) or is_secret_file(path)]
+            kept.put(key, paths)
+        return cast(list[str], paths)
 
     def __contains__(self, path: str) -> bool:
         return path in self.paths

@@ -1,6 +1,7 @@
 """`ci` and reviews of features keep the stored map while it fits."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -107,3 +108,22 @@ def test_a_harmless_edit_is_checked_once_and_hides_no_later_one(mapped, monkeypa
     assert tree.Tree(workspace).scans.tolerates(lambda: False)
     mapped.write({"shop/app.py": APP.replace("/orders", "/baskets")})
     assert not tree.Tree(workspace).reads_as_before()
+
+
+@pytest.mark.parametrize(
+    ("edit", "gone"),
+    [
+        ({"bin/credentials": "key = 1\n"}, "bin/credentials"),
+        ({".gitattributes": "shop/cart.py filter=git-crypt\n"}, "shop/cart.py"),
+        ({".clawpatch/config.json": '{"exclude": ["shop/cart.py"]}'}, "shop/cart.py"),
+    ],
+)
+def test_a_large_repository_notices_each_new_reason_to_skip_a_file(project, monkeypatch, edit, gone):
+    monkeypatch.setattr(tree, "LARGE", 1)
+    project.commit(FILES | {"bin/credentials": "#!/bin/sh\n", ".gitattributes": "", "uv.lock": ""})
+    workspace = open_workspace(project.root)
+    for _ in range(2):
+        assert gone in tree.Tree(workspace) and "uv.lock" not in tree.Tree(workspace)
+    assert gone not in tree.Tree(replace(workspace, hidden=(gone.__eq__,)))
+    project.write(edit)
+    assert gone not in tree.Tree(open_workspace(project.root))
