@@ -30,8 +30,10 @@ def edit_of(old: SourceFile | None, new: SourceFile | None, qualified: str) -> E
     before, after = ([header(file, one) for one in declared(file, qualified)] if file else [] for file in (old, new))
     if not before or not after:
         return Edit.REMOVED if before else Edit.NEW
+    if {*map(compact, before)} <= {*map(compact, after)}:
+        return Edit.BODY
     is_hinted = new and new.rules and len(before) == len(after) == 1 and new.rules.only_adds_hints(*before, *after)
-    return Edit.BODY if is_hinted or {*map(compact, before)} <= {*map(compact, after)} else Edit.SIGNATURE
+    return Edit.BODY if is_hinted else Edit.SIGNATURE
 
 
 def declared(file: SourceFile, qualified: str) -> list[Symbol]:

@@ -229,6 +229,13 @@ def test_a_type_hint_where_there_was_none_is_no_new_signature(project, header, m
     assert f"## app.py (uses load{', changed signature' * may_break})" in context
 
 
+@pytest.mark.parametrize("lines", [2, 10])
+def test_a_header_too_deep_for_the_compiler_counts_as_a_new_signature(project, lines):
+    store = "def load({}=(\n" + ("-" * 900 + "\n") * lines + "1)):\n    pass\n"
+    before = {"store.py": store.format("path"), "app.py": "from store import load\nload(1)\n"}
+    assert "(uses load, changed signature)" in context_of(project, before, {"store.py": store.format("path: int")})
+
+
 def test_the_head_of_a_new_elixir_function_is_no_callback(project):
     client = "defmodule Client do\n  def start_link(opts), do: opts\n{}end\n"
     owner = "defmodule Owner do\n  def start_link(opts), do: Client.other(opts)\nend\n"
