@@ -1,5 +1,6 @@
 """Tells which symbols a change adds, edits or removes."""
 
+import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ def edit_of(old: SourceFile | None, new: SourceFile | None, qualified: str) -> E
     before, after = ([header(file, one) for one in declared(file, qualified)] if file else [] for file in (old, new))
     if not before or not after:
         return Edit.REMOVED if before else Edit.NEW
-    if {*map(compact, before)} <= {*map(compact, after)}:
+    if {*map(_without_layout, before)} <= {*map(_without_layout, after)}:
         return Edit.BODY
     is_hinted = new and new.rules and len(before) == len(after) == 1 and new.rules.only_adds_hints(*before, *after)
     return Edit.BODY if is_hinted else Edit.SIGNATURE
@@ -42,8 +43,9 @@ def declared(file: SourceFile, qualified: str) -> list[Symbol]:
 
 
 def header(file: SourceFile, symbol: Symbol) -> str:
-    """Returns the lines of a symbol's signature. They may hold secrets."""
-    return "\n".join(file.raw_lines(line, line)[:_LONGEST_LINE] for line in range(symbol.line, symbol.header_end + 1))
+    """Returns the lines of a symbol's signature, up to its body. They may hold secrets."""
+    *lines, last = (file.raw_lines(line, line)[:_LONGEST_LINE] for line in range(symbol.line, symbol.header_end + 1))
+    return "\n".join([*lines, last[: symbol.body_column or None]])
 
 
 def touched_symbols(unit: Unit) -> list[Touched]:
@@ -59,6 +61,11 @@ def touched_symbols(unit: Unit) -> list[Touched]:
         now = (new, min(twins, key=lambda twin: abs(twin.line - unit.start))) if new and twins else (old, symbol)
         found.setdefault(symbol.qualified, Touched(*now, edit_of(old, new, symbol.qualified)))
     return list(found.values())
+
+
+def _without_layout(text: str) -> str:
+    """Returns a header without white space, and without the last commas that a formatter adds when it wraps one."""
+    return re.sub(r",(?=[)\]}>]|$)", "", compact(text))
 
 
 def _innermost(file: SourceFile, lines: list[int]) -> list[Symbol]:

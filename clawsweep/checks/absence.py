@@ -18,7 +18,7 @@ from clawsweep.source.resolve import COMMENT, Resolver, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member
 from clawsweep.source.resolve.declaring import may_declare
 from clawsweep.source.resolve.guesses import is_distinctive
-from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
+from clawsweep.source.resolve.meanings import Declared, Unresolved, owner_name
 from clawsweep.text import compact
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".html", "ChangeLog", "NEWS", "CHANGES")
@@ -123,7 +123,9 @@ class Absence:
     def _namesakes(self) -> list[Declared]:
         found = self._resolver.namesakes(self._target.file, self._name)
         return [
-            one for one in found if not self._rules.has_prototypes or one.symbol.kind != "function" or has_body(one)
+            one
+            for one in found
+            if not self._rules.has_prototypes or one.symbol.kind != "function" or one.symbol.has_body
         ]
 
     def _may_serve(self, other: Declared, on_self: bool) -> bool:

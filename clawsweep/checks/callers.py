@@ -20,7 +20,7 @@ from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.resolve import Resolver
 from clawsweep.source.resolve.constructors import is_constructor
 from clawsweep.source.resolve.guesses import points_to_owner
-from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, has_body, owner_name
+from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
 from clawsweep.source.resolve.types import first_type
 from clawsweep.source.signatures import ANYTHING, Arguments, Signature
 
@@ -130,8 +130,8 @@ class _Callers:
 
     def _is_only_announced(self, now: Found) -> bool:
         """Says whether the function has lost its definition and kept a prototype."""
-        was_defined = any(has_body(Declared(self.function.old_file, one)) for one in self.function.old)
-        return was_defined and not any(one.symbol.kind != "function" or has_body(one) for one in now.declared)
+        was_defined = any(one.has_body for one in self.function.old)
+        return was_defined and not any(one.symbol.kind != "function" or one.symbol.has_body for one in now.declared)
 
     def _misfit(self, user: SourceFile, use: Use) -> Break | None:
         reached = [one for one in self._means_target(self._now, user, use) if one.symbol.kind != "type"]

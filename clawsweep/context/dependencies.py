@@ -30,7 +30,7 @@ from clawsweep.source.resolve import Definition, Usage, uses_on
 from clawsweep.source.resolve.declarations import can_see, is_member, shared_folders
 from clawsweep.source.resolve.declaring import declares_function
 from clawsweep.source.resolve.guesses import is_common, is_distinctive, is_library_method, may_guess_in
-from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body, owner_name
+from clawsweep.source.resolve.meanings import Declared, Unresolved, owner_name
 
 _TEST_DISCOUNT = 20
 _GUESSED_BODY_DISCOUNT = 22
@@ -172,12 +172,12 @@ def _implementations(subject: Subject, found: Definition, rank: int) -> Iterator
     """Yields what runs when a method without a body is called, if the product has only one or two of them."""
     announced, resolver = Declared(found.file, found.symbol), subject.resolver
     rules, name = found.file.rules, found.symbol.name
-    if not (found.exact and rules and found.symbol.kind == "function" and is_member(announced)) or has_body(announced):
+    if not (found.exact and rules and found.symbol.kind == "function" and is_member(announced)):
         return
-    if is_common(name) or subject.unit.file.audited:
+    if found.symbol.has_body or is_common(name) or subject.unit.file.audited:
         return
     methods = [one for one in resolver.namesakes(found.file, name) if is_member(one) and not is_test(one.file.path)]
-    methods = [one for one in methods if one.symbol.kind == "function" and has_body(one)]
+    methods = [one for one in methods if one.symbol.kind == "function" and one.symbol.has_body]
     stated = [one for one in methods if resolver.overrides(one, announced)]
     chosen = stated or [
         one for one in methods if rules.structural and folder_of(one.file.path) == folder_of(found.file.path)
@@ -209,7 +209,7 @@ def _assigns(name: str, line: str) -> bool:
 def _definitions(subject: Subject, file: SourceFile, use: Use) -> list[Definition]:
     """Returns what a use means, without the prototypes of a function whose definition is there."""
     found = [one for one in subject.resolver.definitions(file, use) if one.symbol.kind != "block"]
-    defined = [one for one in found if one.symbol.kind != "function" or has_body(Declared(one.file, one.symbol))]
+    defined = [one for one in found if one.symbol.kind != "function" or one.symbol.has_body]
     if defined and file.rules and file.rules.has_prototypes:
         # Of the versions for several platforms, those beside the caller are the ones that it is built with.
         nearness = {one: shared_folders(folder_of(file.path), one.file.path) for one in defined}

@@ -1,46 +1,41 @@
-"""Sources of context for what depends on a unit: uses, overrides, twins and tests."""
+"""Sources of context for what depends on a unit: its uses, its callers and its tests."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
-from clawsweep.changes.changed_symbols import Edit, Touched, declared, header
+from clawsweep.changes.changed_symbols import Edit, Touched
 from clawsweep.context.named_uses import uses_by_name
 from clawsweep.context.snippets import (
     BROKEN_USE,
+    CALL_LINE,
     CALLER,
     ESSENTIAL,
     FIRST_CALLER,
     GUESS_DISCOUNT,
-    LEFTOVER,
-    OVERRIDE,
     TEST,
     Snippet,
     around_use,
-    declaration,
     signature,
 )
 from clawsweep.context.subject import Subject
-from clawsweep.repo.paths import folder_of, stem_of
+from clawsweep.repo.paths import stem_of
 from clawsweep.repo.policy import is_test
 from clawsweep.source.call_rules import Binding
-from clawsweep.source.index import WORD, SourceFile
-from clawsweep.source.outline import Symbol
+from clawsweep.source.index import SourceFile
 from clawsweep.source.resolve import Resolver, Usage
 from clawsweep.source.resolve.declarations import is_member
-from clawsweep.source.resolve.guesses import is_common, is_distinctive, is_library_method
-from clawsweep.source.resolve.meanings import Declared, Unresolved, has_body
-from clawsweep.text import overlap
+from clawsweep.source.resolve.guesses import is_distinctive, is_library_method
+from clawsweep.source.resolve.meanings import Declared, Unresolved
 
 _MOST_BROKEN_USES = 40
 _MOST_USES_OF_A_VALUE = 6
 _MOST_GUESSED_USES = 6
 _MOST_BROKEN_TESTS = 8  # a test that is left behind fails by itself
 _MOST_CALLERS = 2
+_MOST_CALL_LINES = 6  # of further callers, which are looked for only where few files name the function
+_FEW_FILES = 6
 _MOST_FILES_FOR_A_CALLER = 10
-_MOST_RELATIVES = 3
-_RELATIVE_BODY = 30
-_ALIKE = 0.6  # the share of their words that two signatures have in common
 _EXPORT = re.compile(r"\s*(export|pub)\b")
 
 
@@ -79,10 +74,13 @@ def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
             continue
         name = subject.resolver.written_name(file, symbol)
         paths = subject.resolver.possible_users(file, symbol, most=_MOST_FILES_FOR_A_CALLER)
-        most = 1 if edit is Edit.NEW else _MOST_CALLERS  # a new function's callers are mostly part of the change
         product = [path for path in paths if not is_test(path)]
+        most = _MOST_CALLERS if len(product) > _FEW_FILES else _MOST_CALLERS + _MOST_CALL_LINES
+        most = 1 if edit is Edit.NEW else most  # a new function's callers are mostly part of the change
         callers = _first_users(subject, touched, product, most) or _unplaced_calls(subject, touched, product)
-        for place, one in enumerate(callers):
+        for one in callers[_MOST_CALLERS:]:
+            yield Snippet(CALL_LINE, one.file, one.line, one.line, f"uses {name}", one.line, one.exact)
+        for place, one in enumerate(callers[:_MOST_CALLERS]):
             rank = CALLER - 12 * place
             yield from around_use(
                 one.file, one.line, rank if place else FIRST_CALLER, f"uses {name}", exact=one.exact, whole=rank
@@ -93,40 +91,6 @@ def callers_and_tests(subject: Subject) -> Iterator[Snippet]:
             yield from around_use(
                 one.file, one.line, rank, f"tests {name}", exact=one.exact, whole=0 if callers else TEST
             )
-
-
-def overrides_and_twins(subject: Subject) -> Iterator[Snippet]:
-    """Yields the other declarations that a changed function must keep in step with."""
-    for file, symbol, edit in subject.touched:
-        name = symbol.name
-        may_break = edit in (Edit.REMOVED, Edit.SIGNATURE)
-        if (
-            symbol.kind != "function"
-            or symbol.local
-            or is_common(name)
-            or name == "main"  # each program has its own
-            or not (may_break or is_member(Declared(file, symbol)))
-        ):
-            continue
-        resolver = Resolver(subject.index, [file]) if edit is Edit.REMOVED else subject.resolver
-        own = Declared(file, symbol)
-        # Among many namesakes, a search may stop short of the method's own bases.
-        bases = resolver.lineage(owner).types[1:] if (owner := resolver.owner(own)) else []
-        named = [
-            *(one for base in bases for one in resolver.member(base, name)),
-            *subject.resolver.namesakes(file, name),
-        ]
-        others = [one for one in dict.fromkeys(named) if one != own and one.symbol.kind == "function"]
-        related = [(one, why) for one in others if (why := _relation(resolver, own, one, may_break=may_break))]
-        for place, (one, why) in enumerate(related[: 4 * _MOST_RELATIVES if may_break else _MOST_RELATIVES]):
-            rank = BROKEN_USE - 2 if may_break else OVERRIDE - 10 * place
-            yield from declaration(*one, rank, OVERRIDE - 10 * place, _RELATIVE_BODY, f"{why} {symbol.qualified}")
-        is_private = re.search(r"(private|static) ", header(file, symbol))
-        if may_break and not (is_private or subject.is_test) and resolver.written_name(*own) == name:
-            unrelated = [one for one in others if one not in dict(related) and not is_test(one.file.path)]
-            for place, one in enumerate(_twins(subject, own, unrelated)):
-                rank = ESSENTIAL + _MOST_RELATIVES - place
-                yield from declaration(*one, rank, LEFTOVER, _RELATIVE_BODY, f"also declares {name}", exact=False)
 
 
 def importers_of_a_moved_file(subject: Subject) -> Iterator[Snippet]:
@@ -168,47 +132,20 @@ def _names_file(subject: Subject, user: SourceFile, binding: Binding, old: Sourc
     return (old.path,) in (module.files, child and child.files)
 
 
-def _relation(resolver: Resolver, own: Declared, other: Declared, *, may_break: bool) -> str:
-    """Returns how another function of the same name is tied to a changed one, or an empty string."""
-    if resolver.written_name(*own) != own.symbol.name and not may_break:
-        return ""  # every subtype has a constructor
-    if resolver.overrides(other, own):
-        return "overrides"
-    if resolver.overrides(own, other):
-        return "is overridden by" if may_break or has_body(other) or other.symbol.start < other.symbol.line else ""
-    return "also declares" if may_break and resolver.is_same(own, other) else ""
-
-
-def _twins(subject: Subject, own: Declared, namesakes: list[Declared]) -> list[Declared]:
-    """Returns the namesakes that may need the same change: those of a rare name, or with the signature that it had."""
-    old, new, symbol = subject.unit.file.old, subject.unit.file.new, own.symbol
-
-    def words(file: SourceFile | None, symbols: Iterable[Symbol]) -> set[frozenset[str]]:
-        return {frozenset(WORD.findall(header(file, one))) - {symbol.name} for one in symbols if file}
-
-    before, after = (words(file, declared(file, symbol.qualified) if file else ()) for file in (old, new))
-
-    def likeness(other: Declared) -> float:
-        (theirs,) = words(other.file, [other.symbol])
-        return max((overlap(ours, theirs) for ours in before - after if len(ours) > 2), default=0)
-
-    is_rare = is_distinctive(symbol.name) and len(namesakes) <= _MOST_RELATIVES
-    beside = [one for one in namesakes if folder_of(one.file.path) == folder_of(own.file.path)]
-    is_rare_here = is_distinctive(symbol.name) and len(beside) <= _MOST_RELATIVES
-    twins = [one for one in namesakes if is_rare or (is_rare_here and one in beside) or likeness(one) >= _ALIKE]
-    return sorted(twins, key=lambda one: (one not in beside, -likeness(one)))[:_MOST_RELATIVES]
-
-
 def _first_users(subject: Subject, touched: Touched, paths: list[str], most: int) -> list[Usage]:
     """Returns one use from each of the first few functions that have any, reading no more files than needed."""
     guessed: list[Usage] = []
+    further: list[Usage] = []  # other files come before a third function of one file
 
     def exact_uses() -> Iterator[Usage]:
         for path in paths:
             usages = _unseen(subject, subject.resolver.uses_in(path, touched.file, touched.symbol), imports=False)
             guessed.extend(one for one in usages if not one.exact)
             calls_first = sorted((one for one in usages if one.exact), key=lambda one: not one.use.called)
-            yield from list({one.file.symbol_at(one.line): one for one in reversed(calls_first)}.values())[::-1][:2]
+            by_function = list({one.file.symbol_at(one.line): one for one in reversed(calls_first)}.values())[::-1]
+            further.extend(by_function[2:])
+            yield from by_function[:2]
+        yield from further
 
     return list(islice(exact_uses(), most)) or guessed[: min(most, 2)]
 

@@ -24,6 +24,7 @@ _MOST_TEXTS = 3
 _AS_DATA = (
     r"""\b{owner}(?:(?:::class|\.class|['"])?, *[:'"]{name}(?!\w)|(?:@|::|[.#]){name}['"])"""
     r"|\b{name}\b.*, to: [\w.]*\b{owner}\b"  # a delegation
+    r"""|\b(?:(?:get|has)attr|method_exists|respond_to\?|function_exported\?)\((?:[^,]*, *)?[:'"]{name}(?!\w)"""
 )
 _PAST = re.compile(r"(?i)change|history|news|releas|upgrad|migrat|blog")  # such documents are right to keep old names
 
@@ -57,17 +58,17 @@ def unresolved_mentions(subject: Subject) -> Iterator[Snippet]:
         texts = (
             (user, hit)
             for user, hit in lines
-            if (_quotes(name, hit.text, as_data=is_gone) or (is_gone and _reads_as_a_call(name, hit.text)))
-            and (is_gone or len(lines) <= _FEW_LINES)
-            and (COMMENT.match(hit.text) or all(use.name != name for use in uses_on(user, [hit.line])))
+            if (_quotes(name, hit.text, as_data=is_gone) and (is_gone or len(lines) <= _FEW_LINES))
+            or (_reads_as_a_call(name, hit.text) and (is_gone or _is_in_a_string(user, hit, name)))
+            if (COMMENT.match(hit.text) or all(use.name != name for use in uses_on(user, [hit.line])))
         )
         for place, (user, hit) in enumerate(islice(texts, _MOST_TEXTS)):
-            rank = (ESSENTIAL if is_gone else LEFTOVER) - place
+            rank = (ESSENTIAL if is_gone or _is_in_a_string(user, hit, name) else LEFTOVER) - place
             yield Snippet(rank, user, hit.line, hit.line, f"still names {name}", hit.line, exact=False)
 
 
 def references_as_data(subject: Subject) -> Iterator[Snippet]:
-    """Yields the lines that name a removed or re-signed function beside its type, as in `[Page::class, 'show']`."""
+    """Yields the lines that give a removed or re-signed method's name as data, as in `[Page::class, 'show']`."""
     for _, symbol, edit in () if subject.is_test else subject.touched:
         name, owner = symbol.name, owner_name(symbol)
         if not owner or symbol.kind != "function" or edit not in (Edit.REMOVED, Edit.SIGNATURE):
@@ -144,6 +145,11 @@ def _quotes(name: str, line: str, *, as_data: bool) -> bool:
     """Says whether a line marks a name as code. With `as_data`, a string that holds only the name counts too."""
     marks, word = "`'\"" if as_data else "`", re.escape(name)
     return bool(re.search(rf"[{marks}]~?[\w.:#@]*\b{word}(\(\)|/\d)?[{marks}]|@(link|see) [\w.:#]*\b{word}\b", line))
+
+
+def _is_in_a_string(user: SourceFile, hit: Hit, name: str) -> bool:
+    """Says whether a line holds a name only as text outside a comment, as the template of a code generator does."""
+    return bool(user.calls and not COMMENT.match(hit.text) and not user.calls.tokens(name, hit.line, hit.line))
 
 
 def _reads_as_a_call(name: str, line: str) -> bool:

@@ -12,7 +12,7 @@ from clawsweep.source.index import WORD, SourceFile
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve import uses_on
 from clawsweep.source.resolve.declarations import is_member
-from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, has_body, owner_name
+from clawsweep.source.resolve.meanings import Declared, Found, Unresolved, owner_name
 
 _MOST_MEMBERS = 3  # of one unit
 _MOST_FILES = 12
@@ -26,7 +26,7 @@ def implementations_that_lack_a_method(subject: Subject) -> Iterator[Snippet]:
     resolver = subject.resolver
     for new, older in _new_members(subject, "function"):
         file, symbol = new
-        is_written = any(has_body(Declared(file, one)) for one in declared(file, symbol.qualified))
+        is_written = any(one.has_body for one in declared(file, symbol.qualified))
         if not is_member(new) or (is_written and "abstract" not in file.raw_lines(symbol.start, symbol.line)):
             continue
         sibling, is_structural = Declared(file, older[0]), bool(file.rules and file.rules.structural)

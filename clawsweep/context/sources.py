@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from clawsweep.changes.units import Unit
-from clawsweep.context import changed_together, dependencies, dependents, leftovers, lookalikes, new_members
+from clawsweep.context import changed_together, dependencies, dependents, leftovers, lookalikes, new_members, relatives
 from clawsweep.context.snippets import BROKEN_USE, CALLER, LEAST, Snippet
 from clawsweep.context.subject import Subject
 from clawsweep.source.index import Index
@@ -19,7 +19,7 @@ SOURCES: tuple[Callable[[Subject], Iterable[Snippet]], ...] = (
     dependencies.field_writers,
     dependents.uses_that_may_break,
     dependents.callers_and_tests,
-    dependents.overrides_and_twins,
+    relatives.overrides_and_twins,
     dependents.importers_of_a_moved_file,
     dependents.uses_in_other_languages,
     new_members.implementations_that_lack_a_method,

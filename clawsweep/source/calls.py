@@ -13,6 +13,7 @@ Of two patterns that capture one thing, the earlier counts.
 @variable               a bound name, with its @type, its @value, the @items that it runs over or what is @entered
 @field                  the same for a field that a method assigns; @declarator is a variable in the manner of C
 @base                   a type that the enclosing type inherits from
+@contract               a type whose announced functions the enclosing type implements, without inheriting anything
 @member                 a declared name that only a qualifier reaches
 @unscoped               a name that is declared inside a type and visible outside it
 @label                  a word that refers to nothing, such as a key

@@ -11,6 +11,7 @@ Of two patterns that find one name, the earlier counts.
   @last         its last node, if the declaration is not one node
 @import         a statement that brings in names, with an optional @last
 @closure        a function without a name; its variables are no symbols
+@template       code that a macro copies elsewhere, so that its functions are not local
 @preface        a comment or an attribute, which belongs to the declaration right below it
 """
 
@@ -39,6 +40,8 @@ class Symbol(NamedTuple):
     header_end: int  # last line of the signature
     end: int
     local: bool  # declared inside a function, so no other file can name it
+    has_body: bool = True  # False for a function that is only announced, as in a prototype or an interface
+    body_column: int = 0  # where a function's body starts, if that is on the last line of its signature
 
 
 class Import(NamedTuple):
@@ -54,6 +57,7 @@ class Outline(NamedTuple):
 
 _KINDS: frozenset[SymbolKind] = frozenset(get_args(SymbolKind))
 _MAX_NAME = 120
+_LONGEST_HEADER = 1000  # bytes
 _QUOTES = "\"'`"
 _NAME_PART = re.compile(r"operator\b.*|[~$]?\w[\w$-]*[?!=]?")
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<.*>|\[.*\])|'\w+ |\b(mut|dyn) ")
@@ -81,6 +85,7 @@ class _Reader:
         self.data = grammars.encode(text)
         self.imports: list[Import] = []
         self.closures: dict[int, Node] = {}  # by first byte
+        self.templates: list[range] = []  # of bytes
         self.prefaces: dict[int, int] = {}  # first line by last line
         self.declared: list[Captures] = []
         prefaces = []
@@ -91,6 +96,8 @@ class _Reader:
                 prefaces.append(captures["preface"])
             elif "closure" in captures:
                 self.closures[captures["closure"][0].start_byte] = captures["closure"][0]
+            elif "template" in captures:
+                self.templates.append(range(*captures["template"][0].byte_range))
             elif "import" in captures:
                 self._add_import(captures["import"][0], captures.get("last", captures["import"])[-1])
             else:
@@ -114,6 +121,8 @@ class _Reader:
             local = bool(
                 parent and (parent.local or parent.kind == "function" or (in_closure and parent.kind == "value"))
             )
+            if local and found.kind == "function":
+                local = not any(found.start_byte in template for template in self.templates)
             is_member = parent is not None and parent.kind == "type" and parent.local
             if found.kind == "value" and not is_member and (local or in_closure or first_line(found.node) in imported):
                 continue
@@ -161,8 +170,17 @@ class _Reader:
             start = self.prefaces[start - 1]
         end = last_line(found.captures["last"][0] if "last" in found.captures else found.node)
         qualified = ".".join([parent.qualified, *path] if parent else path)
-        header_end = line if line == end else min(max(_header_end(found, end), line), end)
-        return Symbol(path[-1], qualified, found.kind, start, line, header_end, end, local)
+        body = found.captures["body"][0] if "body" in found.captures else found.node.child_by_field_name("body")
+        header_end = line if line == end else min(max(_header_end(found, body, end), line), end)
+        # A macro after the parameters ends a C++ declaration early, whether or not a body follows.
+        has_body = body is not None or any(child.is_missing for child in found.node.children[-1:])
+        column = self._column(body) if body and found.kind == "function" and first_line(body) == header_end else 0
+        return Symbol(path[-1], qualified, found.kind, start, line, header_end, end, local, has_body, column)
+
+    def _column(self, node: Node) -> int:
+        """Returns how many characters stand before a node on its line, or 0 far into a line of minified code."""
+        start, column = node.start_byte, node.start_point[1]
+        return len(self.data[start - column : start].decode(errors="replace")) if column < _LONGEST_HEADER else 0
 
     def _path(self, found: Declaration) -> list[str]:
         """Returns the parts of a declaration's name, with whatever qualifies it in the declaration itself."""
@@ -207,8 +225,7 @@ def _encloses(outer: Declaration, inner: Declaration) -> bool:
     return inner.start_byte < outer.end_byte and outer.node != inner.node
 
 
-def _header_end(found: Declaration, end: int) -> int:
-    body = found.captures["body"][0] if "body" in found.captures else found.node.child_by_field_name("body")
+def _header_end(found: Declaration, body: Node | None, end: int) -> int:
     if body is None:
         return end if found.kind == "function" else 0
     if first_line(body) <= first_line(found.name):

@@ -3,7 +3,8 @@
   (arguments . [
     (identifier) @name
     (_ target: (identifier) @name)
-    (_ left: [(identifier) @name (_ target: (identifier) @name)] operator: "when")])
+    (_ left: [(identifier) @name (_ target: (identifier) @name)] operator: "when")]
+    (keywords)? @body)
   (do_block)? @body) @function
   (#any-of? @callee "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate"))
 ((_ target: (identifier) @callee (arguments . (alias) @name)) @type (#any-of? @callee "defmodule" "defprotocol"))
@@ -20,4 +21,5 @@
 ((_ operator: "@" operand: (_ target: (identifier) @name)) @value
   (#not-match? @name "^(.*doc|spec|impl|.*tag|deprecated|typep?|opaque|.*callback|behaviour|derive|compile)$"))
 ((_ target: (identifier) @callee) @import (#any-of? @callee "alias" "import" "require" "use"))
+((_ target: (identifier) @callee (do_block)) @template (#eq? @callee "quote"))
 (comment) @preface

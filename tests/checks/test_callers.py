@@ -431,6 +431,26 @@ defmodule Shop.User do
     Other.Store.flush()
   end
 end
+--- lib/codec.ex
+defmodule Shop.Codec do
+  @callback reset() :: :ok
+  def pack(value[[|, size]]), do: value
+  defmacro encode(value) do
+    quote do
+      unquote(__MODULE__).pack(unquote(value)) # BREAKS
+      unquote(value) |> unquote(__MODULE__).pack(8)
+    end
+  end
+end
+--- lib/json.ex
+defmodule Shop.Json do
+  @behaviour Shop.Codec
+  [[def reset(), do: :ok|]]
+end
+--- lib/boot.ex
+defmodule Shop.Boot do
+  def run(), do: Shop.Json.reset() # BREAKS
+end
 """
 
 SWIFT = """

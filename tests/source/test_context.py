@@ -242,3 +242,39 @@ def test_the_head_of_a_new_elixir_function_is_no_callback(project):
     added = "  def stop(conn, wait \\\\ 5)\n  def stop(conn, wait), do: {conn, wait}\n"
     before = {"client.ex": client.format(""), "owner.ex": owner}
     assert "owner.ex" not in context_of(project, before, {"client.ex": client.format(added)})
+
+
+def test_every_call_of_a_function_with_few_callers_is_shown(project):
+    before = {"ports.py": "def has_port(host):\n    return ':' in host\n"}
+    before |= {
+        f"user{n}.py": f"from ports import has_port\ndef join{n}(host):\n    return has_port(host) + {n}\n"
+        for n in range(5)
+    }
+    context = context_of(project, before, {"ports.py": before["ports.py"].replace("in host", "in host[1:]")})
+    assert all(f"has_port(host) + {n}" in context for n in range(5))
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.ex", "defmodule A do\n  def twice(x), do: x * 2\n", "defmodule A do\n  def twice(x),\n    do: x + x\n"),
+        ("a.kt", "fun twice(é: Int) = é * 2\n", "fun twice(é: Int) = é + é\n"),
+        ("a.ts", "const twice = (x: number) => x * 2;\n", "const twice = (x: number) => x + x;\n"),
+        (
+            "a.go",
+            "package p\nfunc twice(x int) int { return x * 2 }\n",
+            "package p\nfunc twice(x int) int { return x + x }\n",
+        ),
+        ("a.rs", "fn twice(x: u8) -> u8 {\n  x * 2\n}\n", "fn twice(\n  x: u8,\n) -> u8 {\n  x + x\n}\n"),
+    ],
+)
+def test_a_new_body_or_layout_is_no_new_signature(project, path, old, new):
+    caller = {
+        "a.ex": "def four(), do: twice(2)\nend",
+        "a.kt": "fun four() = twice(2)",
+        "a.ts": "const four = () => twice(2);",
+        "a.go": "func four() int { return twice(2) }",
+        "a.rs": "fn four() -> u8 { twice(2) }",
+    }[path]
+    rest = "\n" * 12 + caller + "\n"
+    assert f"## {path} (uses twice)" in context_of(project, {path: old + rest}, {path: new + rest})

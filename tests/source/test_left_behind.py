@@ -191,7 +191,134 @@ int main(int count) {
   return 1;
 }
 """
+ANNOUNCED = """
+--- store.go
+package p
+type Store interface {
+	Size() int[[|
+	Put(value interface{})]]
+}
+--- memory.go
+package p // SHOWN
+type Memory struct{}
+func (m Memory) Size() int { return 1 }
+--- store.ts
+export interface Store {
+  size(): number;[[|
+  watch(listener: () => void): void;]]
+}
+--- memory.ts
+import { Store } from "./store"; // SHOWN
+export class Memory implements Store {
+  size() { return 1; }
+}
+--- store.ex
+defmodule Store do
+  @callback size() :: integer[[|
+  @callback load(term) :: {:ok, term}]]
+end
+--- memory.ex
+defmodule Memory do # SHOWN
+  @behaviour Store
+  def size(), do: 1
+end
+"""
+SIBLINGS = """
+--- transport.ex
+defmodule Transport do # SHOWN
+  @callback close(term) :: :ok
+end
+--- tcp.ex
+defmodule Tcp do
+  @behaviour Transport
+  def close([[socket|{socket, _state}]]), do: socket
+end
+--- ssl.ex
+defmodule Ssl do # SHOWN
+  @behaviour Transport
+  def close(connection), do: connection
+end
+--- door.ex
+defmodule Door do
+  def close(door), do: door
+end
+--- Cache.java
+interface Cache { // SHOWN
+  int get(String key);
+}
+--- Disk.java
+class Disk implements Cache {
+  public int get([[String|Object]] key) { return 1; }
+}
+"""
+THROUGH_AN_OVERRIDE = """
+--- Id.php
+<?php
+interface Id { public function variant(): [[int|?int]]; }
+--- Uuid.php
+<?php // SHOWN
+class Uuid implements Id { public function variant(): int { return 1; } }
+--- use.php
+<?php // SHOWN
+function next_variant(Uuid $id) { return $id->variant() + 1; }
+"""
+AS_TEXT = """
+--- template.py
+class Template:
+    def render_block(self, name[[|, context]]): ...
+    [[def drain(self): ...|]]
+--- compiler.py
+def emit(name):  # SHOWN
+    return f"self.render_block({name})"
+--- stream.py
+class Stream:
+    def drain(self): ...
+--- closing.py
+def close(source):  # SHOWN
+    return getattr(source, "drain", None)
+--- labels.py
+LABEL = "drain"
+--- provider.ex
+defmodule Provider do
+  [[def __schema_of__(module), do: module|]]
+end
+--- schema.ex
+defmodule Schema do # SHOWN
+  def read(provider), do: provider.__schema_of__(__MODULE__)
+end
+"""
+INJECTED = """
+--- codec.ex
+defmodule Codec do
+  defmacro __using__(_) do
+    quote do
+      def encode_tuple(tuple[[|, types]]), do: tuple
+    end
+  end
+end
+--- record.ex
+defmodule Record do # SHOWN
+  use Codec
+  def dump(row), do: encode_tuple(row)
+end
+"""
+SAME_EDIT = """
+--- pubsub.ex
+defmodule PubSub do
+  def open(opts, extra), do: :gen_statem.start_link(PubSub, opts, [[[]|extra]])
+end
+--- connection.ex
+defmodule Connection do # SHOWN
+  def begin(opts), do: :gen_statem.start_link(__MODULE__, opts, [])
+end
+""" + "".join(f"--- test/t{n}_test.exs\n:gen_statem.start_link(M, {n}, nil)\n" for n in range(70))
 CASES = {
+    "announced methods": ANNOUNCED,
+    "siblings": SIBLINGS,
+    "through an override": THROUGH_AN_OVERRIDE,
+    "as text": AS_TEXT,
+    "injected": INJECTED,
+    "same edit": SAME_EDIT,
     "abandoned calls": ABANDONED,
     "programs": PROGRAMS,
     "as data": AS_DATA,

@@ -29,7 +29,6 @@ from clawsweep.source.resolve.meanings import (
     Place,
     Unresolved,
     Variable,
-    has_body,
     owner_name,
 )
 from clawsweep.source.resolve.names import Names
@@ -132,7 +131,7 @@ class Resolver:
         ]
 
     def uses_in(self, path: str, file: SourceFile, symbol: Symbol) -> list[Usage]:
-        """Returns the uses that the file at `path` makes of a symbol of `file`. Those through a base are guesses."""
+        """Returns the uses that the file at `path` makes of a symbol of `file`. A guess may lead through a base."""
         if (user := self.index.file(path)) is None:
             return []
         found = (
@@ -228,7 +227,13 @@ class Resolver:
         mine, theirs = self.owner(one), self.owner(other)
         if not mine or not theirs or one.symbol.name != other.symbol.name or mine == theirs:
             return False
-        return any(self.is_same(base, theirs) for base in self.lineage(mine).types[1:])
+        return any(self.is_same(base, theirs) for base in self._supertypes(mine, announcing=not other.symbol.has_body))
+
+    def overridden(self, method: Declared) -> list[Declared]:
+        """Returns the methods that one replaces or implements."""
+        bases = self._supertypes(owner, announcing=True) if (owner := self.owner(method)) else []
+        found = dict.fromkeys(one for base in bases for one in self.member(base, method.symbol.name))
+        return [one for one in found if one.symbol.kind == "function" and self.overrides(method, one)]
 
     def is_same(self, one: Declared, other: Declared) -> bool:
         """Says whether two symbols are one declaration, or its overloads, prototypes or parts."""
@@ -246,6 +251,11 @@ class Resolver:
     def written_name(self, file: SourceFile, symbol: Symbol) -> str:
         """Returns the name by which a symbol is used, which for a constructor is that of its type."""
         return (owner_name(symbol) if is_constructor(Declared(file, symbol)) else "") or symbol.name
+
+    def _supertypes(self, declared: Declared, *, announcing: bool) -> list[Declared]:
+        """Returns the bases of a type and, with `announcing`, also the types that only announce its methods."""
+        with self.index.lock:
+            return [*self.lineage(declared).types[1:], *(self._names.types.contracts(declared) if announcing else ())]
 
     def _methods_behind(self, field: Declared) -> list[Declared]:
         """Returns the inherited and extension methods of a field's name, where the field does not hide them."""
@@ -297,8 +307,10 @@ class Resolver:
             if self.is_same(declared, target) and not (is_rival and one.file.rules and one.file.rules.marks_overrides):
                 return one.exact
         for base in (Declared(one.file, one.symbol) for one in found if one.exact and one.symbol.kind == "function"):
-            is_open = base.file.rules and base.file.rules.structural and is_member(base) and not has_body(base)
+            is_open = base.file.rules and base.file.rules.structural and is_member(base) and not base.symbol.has_body
             if self.overrides(target, base) or (is_open and is_member(target) and is_distinctive(use.name)):
+                return False
+            if not target.symbol.has_body and self.overrides(base, target):
                 return False
         return None
 

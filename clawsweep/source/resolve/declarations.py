@@ -13,7 +13,7 @@ from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.languages import Language, family_suffixes, language_of
 from clawsweep.source.outline import Symbol
 from clawsweep.source.resolve.declaring import likely_declarers, may_declare
-from clawsweep.source.resolve.meanings import Declared, has_body, owner_name
+from clawsweep.source.resolve.meanings import Declared, owner_name
 from clawsweep.source.type_search import declared_types
 
 MOST_DECLARERS = 12  # files parsed for one name
@@ -229,6 +229,6 @@ def _unlikeness(name: list[str], path: str) -> tuple[int, bool]:
 def _linked_with(user: SourceFile, found: list[Declared]) -> list[Declared]:
     """Returns the declarations without those of tests, or of other programs that define the user's own function."""
     is_plain_c = user.rules and user.rules.has_prototypes and not user.rules.overloads
-    if is_plain_c and any(one.file is user and has_body(one) for one in found):
+    if is_plain_c and any(one.file is user and one.symbol.has_body for one in found):
         return [one for one in found if one.file is user or _is_header(one.file)]
     return [one for one in found if one.file is user or not is_test(one.file.path)] or found

@@ -28,7 +28,8 @@ _COMMON = re.compile(
 
 def is_common(name: str) -> bool:
     """Says whether a name is so short or so widely used that finding it elsewhere means nothing."""
-    return len(name) < 3 or name.startswith("__") or bool(_COMMON.fullmatch(name)) or not WORD.match(name)
+    is_special = name.startswith("__") and "_" not in name.strip("_")  # `__init__`, but not a project's `__load_all`
+    return len(name) < 3 or is_special or bool(_COMMON.fullmatch(name)) or not WORD.match(name)
 
 
 def is_distinctive(name: str) -> bool:

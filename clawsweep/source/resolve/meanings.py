@@ -1,6 +1,5 @@
 """The things that a name or an expression can stand for."""
 
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum
@@ -78,12 +77,6 @@ def owner_name(symbol: Symbol) -> str:
     """Returns the name of the type or block that a symbol belongs to, or an empty string."""
     outer = [word for word in WORD.findall(symbol.qualified.removesuffix(symbol.name)) if word != "prototype"]
     return outer[-1] if outer else ""
-
-
-def has_body(declared: Declared) -> bool:
-    """Says whether a function is defined here, and not only announced as in a prototype or an interface."""
-    file, symbol = declared
-    return symbol.header_end < symbol.end or bool(re.search(r"\{|=>", file.raw_lines(symbol.line, symbol.end)))
 
 
 class Memory:

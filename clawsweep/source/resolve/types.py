@@ -19,7 +19,6 @@ from clawsweep.source.resolve.meanings import (
     Place,
     Unresolved,
     Variable,
-    has_body,
     owner_name,
 )
 
@@ -48,6 +47,7 @@ class Types:
     ) -> None:
         self._declarations, self._evaluate = declarations, evaluate
         self.lineage = memory.keep(self._lineage, Lineage([], closed=False))
+        self.contracts = memory.keep(self._contracts, ())
         self.member = memory.keep(self._member, Unresolved.UNKNOWN)
         self.owner = memory.keep(self._owner, None)
         self._value_of = memory.keep(self._declared_value, Unresolved.UNKNOWN)
@@ -110,7 +110,7 @@ class Types:
     def _lineage(self, declared: Declared) -> Lineage:
         types, closed = [declared], True
         for file, symbol in types:
-            for base in self._bases(file, symbol) if len(types) < _MOST_TYPES else ():
+            for base in self._named_in(file, symbol, "base") if len(types) < _MOST_TYPES else ():
                 text = file.calls.text(base) if file.calls else ""
                 if parent := first_type(self.stated(Place(file, first_line(base), base), text)):
                     types += [] if parent in types else [parent]
@@ -118,12 +118,22 @@ class Types:
                     closed = False
         return Lineage(types, closed and len(types) < _MOST_TYPES)
 
-    def _bases(self, file: SourceFile, symbol: Symbol) -> Iterator[Node]:
-        """Yields the bases that a type names, and those that its extensions in the same file name."""
+    def _contracts(self, declared: Declared) -> tuple[Declared, ...]:
+        """Returns the types that a type implements and inherits nothing from, such as Elixir's behaviours."""
+        named = (
+            first_type(self.stated(Place(file, first_line(node), node), file.calls.text(node)))
+            for file, symbol in self.lineage(declared).types
+            if file.calls and file.rules and file.rules.bases_in_body
+            for node in self._named_in(file, symbol, "contract")
+        )
+        return tuple(dict.fromkeys(filter(None, named)))
+
+    def _named_in(self, file: SourceFile, symbol: Symbol, mark: str) -> Iterator[Node]:
+        """Yields the bases or contracts that a type names, and those that its extensions in the same file name."""
         if file.calls and file.rules:
             for part in (one for one in file.symbols_named.get(symbol.qualified, ()) if one.kind != "function"):
                 last = part.end if file.rules.bases_in_body else min(part.header_end + 3, part.end)
-                for base in file.calls.marked("base", part.start, last):
+                for base in file.calls.marked(mark, part.start, last):
                     around = [one for one in file.enclosing(first_line(base)) if one.kind in ("type", "block")]
                     if file.calls.is_marked("unscoped", base):  # the structure that a typedef declares
                         around = around[:-1]
@@ -143,7 +153,7 @@ class Types:
             if is_declared and not (rules and rules.overloads and found[0].symbol.kind == "function"):
                 break
         is_open = rules and (rules.scattered_members or rules.extends_libraries)
-        if rules and is_open and (not found or (rules.has_prototypes and not has_body(found[0]))):
+        if rules and is_open and (not found or (rules.has_prototypes and not found[0].symbol.has_body)):
             found += [one for one in self.added_members(lineage, name) if one not in found]
         if found:
             return Found(tuple(found))
