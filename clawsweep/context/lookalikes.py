@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
 
@@ -17,7 +16,6 @@ from clawsweep.source.resolve.guesses import is_distinctive
 from clawsweep.text import overlap
 
 _TOKEN = re.compile(r"\w+|[^\w\s(){},;.$]+")
-_WORD_OR_MARK = re.compile(r"\w+|\S")
 _COPY = 0.75  # the share of their tokens that two copies of a line have in common
 _SIMILAR = 0.5  # enough for a line with a rare word and all that the edit took out
 _SHORT, _LONG = 5, 9  # tokens; a shorter line is alike by chance
@@ -25,7 +23,6 @@ _RARE = 12  # lines that hold a word
 _RARE_IF_DROPPED = 60  # the change may be moving away from it
 _IDIOM = 30  # a short line whose word is on more lines than this is only how the project writes things
 _MOST_COMPARED = 400
-_START = 16  # characters after the first word
 _MOST_ADDED = 200
 _MOST_SHOWN = 3
 _FEW_LEFT = 6  # where more calls are left, the change is not moving away from the function
@@ -36,17 +33,15 @@ def lines_like_the_replaced(subject: Subject) -> Iterator[Snippet]:
     unit, index = subject.unit, subject.index
     if not (subject.replaced and unit.added and (new := unit.file.new)):
         return
-    added = {_tokens(text): text for line in unit.added[:_MOST_ADDED] if (text := new.raw_lines(line, line) or " ")}
+    added = [_tokens(new.raw_lines(line, line)) for line in unit.added[:_MOST_ADDED]]
     likeness: dict[Hit, float] = {}
     for text, words in subject.replaced.items():
-        successor = max(added, key=lambda tokens: overlap(tokens, _tokens(text)))
-        dropped, site = _tokens(text) - successor, _edited_part(text, added[successor])
+        dropped = _tokens(text) - max(added, key=lambda tokens: overlap(tokens, _tokens(text)))
         for word, hits in index.mentions(words).items():
             is_rare = len(hits) <= (_RARE if any(word in tokens for tokens in added) else _RARE_IF_DROPPED)
-            for hit in _worth_comparing(text, hits):
+            for hit in hits if len(hits) <= _MOST_COMPARED else ():
                 share = overlap(_tokens(text), _tokens(hit.text))
                 is_copy = share >= _COPY and len(_tokens(text)) >= (_SHORT if len(hits) <= _IDIOM else _LONG)
-                is_copy |= bool(site) and share >= _SIMILAR and site in _spaced(hit.text)
                 takes_the_edit = share >= _SIMILAR and bool(dropped) and dropped <= _tokens(hit.text)
                 if is_copy or (is_rare and (takes_the_edit or _shares_another_name(text, hit.text, word))):
                     likeness[hit] = max(share, likeness.get(hit, 0))
@@ -76,31 +71,6 @@ def calls_like_the_abandoned(subject: Subject) -> Iterator[Snippet]:
             if file := subject.index.file(hit.path):
                 rank = ESSENTIAL + GUESS_DISCOUNT - 10 * place
                 yield from around_use(file, hit.line, rank, f"still calls {callee}", exact=False)
-
-
-def _worth_comparing(text: str, hits: list[Hit]) -> list[Hit]:
-    """Returns the lines to compare with a replaced one: among many, only those that start as it does."""
-    if len(hits) > _MOST_COMPARED:
-        start = " ".join(text.split()[1:])[:_START]
-        hits = [hit for hit in hits if start in hit.text]
-    return hits[:_MOST_COMPARED]
-
-
-def _edited_part(old: str, new: str) -> str:
-    """Returns the tokens of a line that a small edit touched, with enough around them to be telling."""
-    before, after = _spaced(old).split(), _spaced(new).split()
-    if before == after or overlap(_tokens(old), _tokens(new)) < _SIMILAR:
-        return ""
-    edits = [one for one in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if one[0] != "equal"]
-    start, end = edits[0][1], edits[-1][2]
-    while end - start < min(_SHORT, len(before)):
-        start, end = max(start - 1, 0), min(end + 1, len(before))
-    return f" {' '.join(before[start:end])} "
-
-
-def _spaced(line: str) -> str:
-    """Returns a line with one space around each word and each mark."""
-    return f" {' '.join(_WORD_OR_MARK.findall(line[:300]))} "
 
 
 @lru_cache(4096)

@@ -302,23 +302,12 @@ defmodule Record do # SHOWN
   def dump(row), do: encode_tuple(row)
 end
 """
-SAME_EDIT = """
---- pubsub.ex
-defmodule PubSub do
-  def open(opts, extra), do: :gen_statem.start_link(PubSub, opts, [[[]|extra]])
-end
---- connection.ex
-defmodule Connection do # SHOWN
-  def begin(opts), do: :gen_statem.start_link(__MODULE__, opts, [])
-end
-""" + "".join(f"--- test/t{n}_test.exs\n:gen_statem.start_link(M, {n}, nil)\n" for n in range(70))
 CASES = {
     "announced methods": ANNOUNCED,
     "siblings": SIBLINGS,
     "through an override": THROUGH_AN_OVERRIDE,
     "as text": AS_TEXT,
     "injected": INJECTED,
-    "same edit": SAME_EDIT,
     "abandoned calls": ABANDONED,
     "programs": PROGRAMS,
     "as data": AS_DATA,

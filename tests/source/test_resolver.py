@@ -51,6 +51,13 @@ class Archive:
     def read_text(self): ...
 def run(make: Maker):
     make("a").save()  # MEANS save src/shop/models.py:User.save
+--- src/shop/ranges.py
+import typing as t
+class Range:
+    @classmethod
+    def parse(cls, text) -> t.Self: ...
+    def save(self): ...
+Range.parse("1-2").save()  # MEANS save src/shop/ranges.py:Range.save
 --- src/shop/reading.py
 def read(folder, archive):
     (folder / "a").read_text()  # MEANS read_text nothing
@@ -197,6 +204,8 @@ func Open() (*Pool, error) { return nil, nil }
 package db
 type Base struct{ Limit int }
 func (b *Base) Connect() {}
+func (b *Base) Close() {}
+func (p *Pool) Close(force bool) {}
 --- main.go
 package main
 import (
@@ -206,6 +215,7 @@ import (
 func main() {
 	pool, _ := db.Open() // MEANS Open db/pool.go:Open
 	pool.Connect() // MEANS Connect db/connect.go:Base.Connect
+	pool.Close(true) // MEANS Close db/connect.go:Pool.Close
 	retry := func() {}
 	retry() // MEANS retry main.go:retry
 	other := client.New()

@@ -78,7 +78,8 @@ class Types:
             return self.stated(place, stated.arguments[0])
         if stated.arguments and (not name or name in rules.containers):
             return Container(self.stated(place, stated.arguments[0]))
-        meaning = settled(self._evaluate(place, stated.steps, True))
+        steps = stated.steps[-1:] if name == "Self" else stated.steps  # as in `typing.Self`
+        meaning = settled(self._evaluate(place, steps, True))
         if meaning is Unresolved.LIBRARY and len(stated.arguments) == 1:
             return Container(self.stated(place, stated.arguments[0]))
         if isinstance(meaning, Found) and first_type(meaning):
@@ -144,8 +145,14 @@ class Types:
         """Returns a member of a type or of its nearest base that has one; with overloads, those of all bases."""
         lineage, rules = self.lineage(owner), owner.file.rules
         found: list[Declared] = []
-        for one in lineage.types:
-            found += self._own_members(one, name)
+        for depth, one in enumerate(lineage.types):
+            members = self._own_members(one, name)
+            if members and depth and not found and rules and rules.scattered_members and not rules.has_prototypes:
+                # Another file may give a nearer type its own method of that name.
+                added = self.added_members(lineage._replace(types=lineage.types[:depth]), name)
+                found = [each for each in added if self.extended_by(each) is None]
+                members = members if rules.overloads or not found else []
+            found += members
             # A field that a method assigns may be declared by a base.
             is_declared = any(
                 each.symbol.qualified in each.file.symbols_named or each.symbol.kind != "value" for each in found
