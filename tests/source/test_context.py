@@ -278,3 +278,16 @@ def test_a_new_body_or_layout_is_no_new_signature(project, path, old, new):
     }[path]
     rest = "\n" * 12 + caller + "\n"
     assert f"## {path} (uses twice)" in context_of(project, {path: old + rest}, {path: new + rest})
+
+
+def test_a_call_through_a_go_interface_is_a_caller_of_the_types_that_fit_it(project):
+    before = {
+        "option.go": "package p\ntype Option interface {\n\tcode() int\n\tpack() []byte\n}\n",
+        "queue.go": "package p\ntype Queue interface {\n\tpack() []byte\n\tdrain()\n}\n",
+        "zone.go": "package p\ntype Zone struct{}\nfunc (z Zone) code() int { return 1 }\n"
+        "func (z Zone) pack() []byte { return nil }\n",
+        "send.go": "package p\nfunc send(one Option) []byte { return one.pack() }\n",
+        "flush.go": "package p\nfunc flush(one Queue) []byte { return one.pack() }\n",
+    }
+    context = context_of(project, before, {"zone.go": before["zone.go"].replace("nil", "[]byte{1}")})
+    assert "## send.go (uses pack, a guess)" in context and "flush.go" not in context

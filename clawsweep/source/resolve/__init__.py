@@ -307,12 +307,22 @@ class Resolver:
             if self.is_same(declared, target) and not (is_rival and one.file.rules and one.file.rules.marks_overrides):
                 return one.exact
         for base in (Declared(one.file, one.symbol) for one in found if one.exact and one.symbol.kind == "function"):
-            is_open = base.file.rules and base.file.rules.structural and is_member(base) and not base.symbol.has_body
-            if self.overrides(target, base) or (is_open and is_member(target) and is_distinctive(use.name)):
-                return False
-            if not target.symbol.has_body and self.overrides(base, target):
+            is_announced = not target.symbol.has_body and self.overrides(base, target)
+            if is_announced or self.overrides(target, base) or self._may_implement(target, base):
                 return False
         return None
+
+    def _may_implement(self, method: Declared, announced: Declared) -> bool:
+        """Says whether a method may serve an interface that its type need not name, as in Go."""
+        file, symbol = announced
+        if not (file.rules and file.rules.structural and is_member(announced) and is_member(method)) or symbol.has_body:
+            return False
+        if is_distinctive(symbol.name):
+            return True
+        prefix, owner = symbol.qualified.removesuffix(symbol.name), self.owner(method)
+        wanted = [one.name for one in file.outline.symbols if one.qualified == prefix + one.name]
+        # An interface of one plain method, such as `Close`, fits too many types.
+        return owner is not None and len(wanted) > 1 and all(self.member(owner, name) for name in wanted)
 
     def _other_names(self, declared: Declared) -> list[str]:
         """Returns the other names of a symbol: re-exports, a default export's file, or the heirs of a constructor."""
