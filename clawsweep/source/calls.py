@@ -1,6 +1,7 @@
 """Reads the uses, variables, signatures and base types of one file, by the captures that all call queries share.
 
-Of two patterns that capture one thing, the earlier counts.
+Of two patterns that capture one thing, the earlier counts. In a large grammar, a wildcard for a parent that its fields
+identify compiles much faster than its name.
 
 @name @parameters       a function; the children of @parameters have a role, and @key is a parameter's name:
   @required @optional @required_keyword @optional_keyword @rest @keyword_rest @receiver @ignored

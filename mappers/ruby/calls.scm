@@ -7,19 +7,19 @@
 (keyword_parameter name: (_) @key) @required_keyword
 (method_parameters [(identifier) (destructured_parameter)] @required)
 
-((call receiver: (constant) @name method: (_) @method arguments: (_) @arguments) (#eq? @method "new"))
-(call receiver: (_) @qualifier method: (_) @name arguments: (_) @arguments)
-(call !receiver method: (_) @name arguments: (_) @arguments)
-(call receiver: (_) @qualifier method: (_) @name !arguments) @bare
-(call !receiver method: (_) @name !arguments) @bare
-[(body_statement (identifier) @name) (argument_list (identifier) @name) (call receiver: (identifier) @name)] @bare
+((_ receiver: (constant) @name method: (_) @method arguments: (_) @arguments) (#eq? @method "new"))
+(_ receiver: (_) @qualifier method: (_) @name arguments: (_) @arguments)
+(_ !receiver method: (_) @name arguments: (_) @arguments)
+(_ receiver: (_) @qualifier method: (_) @name !arguments) @bare
+(_ !receiver method: (_) @name !arguments) @bare
+[(body_statement (identifier) @name) (argument_list (identifier) @name) (_ receiver: (identifier) @name)] @bare
 (argument_list (pair key: (hash_key_symbol) @key) @keyword)
 [(splat_argument) (hash_splat_argument) (forward_argument) (pair)] @spread
 (block_argument) @ignored
 ; A block may be run with another `self`.
 [(do_block) (block)] @foreign
 (superclass (_) @base)
-((call method: (_) @method arguments: (argument_list (_) @base)) (#any-of? @method "include" "extend" "prepend"))
+((_ method: (_) @method arguments: (argument_list (_) @base)) (#any-of? @method "include" "extend" "prepend"))
 
 (assignment left: [(identifier) (constant)] @variable right: (_) @value)
 [(assignment left: (instance_variable) @field right: (_) @value) (operator_assignment left: (instance_variable) @field right: (_) @value)]

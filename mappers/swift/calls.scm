@@ -16,9 +16,9 @@
 (inheritance_specifier) @base
 
 (parameter (simple_identifier) @variable . ":" . (_) @type)
-(property_declaration (pattern (simple_identifier) @variable) (type_annotation)? @type value: (_)? @value)
+(_ name: (pattern (simple_identifier) @variable) (type_annotation)? @type value: (_)? @value)
 (protocol_property_declaration (pattern (simple_identifier) @variable) (type_annotation) @type)
 (for_statement item: (pattern (simple_identifier) @variable) collection: (_) @items)
-[(guard_statement bound_identifier: (_) @variable . "=" . (_) @value) (if_statement bound_identifier: (_) @variable . "=" . (_) @value)]
+(_ bound_identifier: (_) @variable . "=" . (_) @value)
 [(lambda_parameter (simple_identifier) @variable) (pattern bound_identifier: (_) @variable)]
 (_ name: (simple_identifier) @function "->" . (_) @returns)
