@@ -14,7 +14,7 @@ from clawsweep.source.calls import Use
 from clawsweep.source.index import WORD, Index, SourceFile
 from clawsweep.source.resolve import COMMENT, Resolver, uses_on
 from clawsweep.source.resolve.guesses import is_common, is_distinctive
-from clawsweep.source.resolve.meanings import owner_name
+from clawsweep.source.resolve.meanings import Unresolved, owner_name
 
 _MOST_USES = 300
 _MOST_REPLACED = 12
@@ -89,7 +89,9 @@ class Subject:
         old, new = self.unit.file.old, self.unit.file.new
         if not (old and new and self.replaced):
             return {}
-        uses = (use for use in self._formerly_used if use.called and WORD.fullmatch(use.qualifier))
+        calls = (use for use in self._formerly_used if use.called and WORD.fullmatch(use.qualifier))
+        # Another function's variable of the same name is another thing.
+        uses = (use for use in calls if not self._is_variable(old, use))
         callees = {f"{use.qualifier}.{use.name}": use.name for use in uses if not is_common(use.name)}
         return {one: name for one, name in callees.items() if old.text.count(f"{one}(") > 1 and one not in new.text}
 
@@ -112,6 +114,10 @@ class Subject:
                 names.update(use.name for use in shown if use.node and use.node.type == "type_identifier")
             names -= file.rules.provided if file.rules else set()
         return names - {""}
+
+    def _is_variable(self, file: SourceFile, call: Use) -> bool:
+        """Says whether the receiver of a call is a variable or a parameter of its function."""
+        return self.resolver.meaning(file, Use(call.qualifier, "", call.line)) is Unresolved.LOCAL
 
     @cached_property
     def _formerly_used(self) -> list[Use]:

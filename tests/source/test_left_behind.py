@@ -176,6 +176,13 @@ def stop():
 import logging  # SHOWN
 def retry(count, pause):
     logging.warn(f"{count} more, in {pause} s")
+--- d.py
+def greet(out):
+    [[out.writelines(["hello"])|print("hello")]]
+    [[out.writelines("!")|print("!")]]
+--- e.py
+def save(out, rows):
+    out.writelines(f"{row.key}={row.value}" for row in rows)
 --- c.py
 import text
 def show(rows, width):
