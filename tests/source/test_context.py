@@ -207,6 +207,13 @@ def test_a_method_that_many_types_have_gets_a_caller_on_an_unknown_receiver(proj
     assert "## run.py (uses is_needed, a guess)" in context
 
 
+def test_a_constant_is_shown_as_each_system_declares_it(project):
+    header = "#ifdef {}\n#define MOST_OPEN_FILES {}\n#endif\n"
+    before = {"posix.h": header.format("__linux__", 1024), "windows.h": header.format("_WIN32", 512)}
+    context = context_of(project, before, {"pool.c": "int room(int used) {\n  return MOST_OPEN_FILES - used;\n}\n"})
+    assert "MOST_OPEN_FILES 1024" in context and "MOST_OPEN_FILES 512" in context
+
+
 def test_a_test_gets_no_guess_from_an_unrelated_test(project):
     before = {"tests/web/test_pages.py": "class Stub:\n    def serve_request(self):\n        return 1\n"}
     context = context_of(project, before, {"tests/db/test_rows.py": "def test_rows(it):\n    it.serve_request()\n"})
