@@ -69,9 +69,11 @@ def _siblings_and_twins(
     """Yields a function's twins, and from a few more files the signature of another implementation of its bases."""
     shared = {one: base for one in namesakes for base in bases if subject.resolver.overrides(one, base)}
     twins = _twins(subject, own, namesakes)
-    first_of_file = {one.file: one for one in reversed(shared) if all(one.file is not twin.file for twin in twins)}
-    siblings = [one for one in shared if one in first_of_file.values()]
-    for place, one in enumerate([*twins, *siblings][: 2 * _MOST_RELATIVES]):
+    chosen = list(twins)
+    for one in shared:
+        if all(one.file is not other.file for other in chosen):
+            chosen.append(one)
+    for place, one in enumerate(chosen[: 2 * _MOST_RELATIVES]):
         rank, exact = ESSENTIAL + _MOST_RELATIVES - place, one in shared
         why = f"also implements {shared[one].symbol.qualified}" if exact else f"also declares {own.symbol.name}"
         if one in twins:

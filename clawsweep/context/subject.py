@@ -90,10 +90,10 @@ class Subject:
         if not (old and new and self.replaced):
             return {}
         calls = (use for use in self._formerly_used if use.called and WORD.fullmatch(use.qualifier))
+        callees = ((f"{use.qualifier}.{use.name}", use) for use in calls if not is_common(use.name))
+        gone = ((one, use) for one, use in callees if old.text.count(f"{one}(") > 1 and one not in new.text)
         # Another function's variable of the same name is another thing.
-        uses = (use for use in calls if not self._is_variable(old, use))
-        callees = {f"{use.qualifier}.{use.name}": use.name for use in uses if not is_common(use.name)}
-        return {one: name for one, name in callees.items() if old.text.count(f"{one}(") > 1 and one not in new.text}
+        return {one: use.name for one, use in gone if not self._is_variable(old, use)}
 
     @cached_property
     def removed_names(self) -> set[str]:
